@@ -1,0 +1,21 @@
+"""Errors whose message is one line that the user can act on."""
+
+
+class FlightlakeError(Exception):
+    """The work could not be done."""
+
+
+class UsageError(FlightlakeError):
+    """A path, profile, setting or query is wrong."""
+
+
+class RecordingError(FlightlakeError):
+    """One file cannot be used. It is rejected, and stops no other."""
+
+
+class NotARecordingError(RecordingError):
+    """The file is plainly something else, such as a photo or a chart database."""
+
+
+class EmptyRecordingError(RecordingError):
+    """The recorder opened a log and wrote no sample, as happens at every brief power-up."""

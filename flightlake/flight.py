@@ -1,0 +1,93 @@
+"""A flight's channels on an even clock."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+
+from flightlake.arrays import Floats, Mask, unwrap, wrap
+from flightlake.channels import CHANNELS
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Channels of equal length, NaN where a sample is missing."""
+
+    rate_hz: float
+    start_s: float
+    channels: dict[str, Floats]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.channels.values())))
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.channels[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.channels
+
+    @property
+    def time_s(self) -> Floats:
+        return self.start_s + np.arange(len(self)) / self.rate_hz
+
+    @property
+    def end_s(self) -> float:
+        return self.at(len(self) - 1)
+
+    def at(self, index: int) -> float:
+        """The instant of a sample."""
+        return self.start_s + index / self.rate_hz
+
+    def index(self, time_s: float) -> int:
+        """The sample nearest to an instant."""
+        return min(max(round((time_s - self.start_s) * self.rate_hz), 0), len(self) - 1)
+
+    def first_of(self, *names: str) -> Floats:
+        """Each sample from the first of these channels that has it."""
+        values = np.full(len(self), np.nan)
+        for name in names:
+            if name in self:
+                values = np.where(np.isnan(values), self[name], values)
+        return values
+
+    def cut(self, first: int, last: int) -> "Signals":
+        """Samples `first` up to but not including `last`."""
+        channels = {name: values[first:last] for name, values in self.channels.items()}
+        return Signals(self.rate_hz, self.at(first), channels)
+
+    def between(self, start_s: float, end_s: float) -> "Signals":
+        """The samples from one instant to another, both included."""
+        return self.cut(self.index(start_s), self.index(end_s) + 1)
+
+    def resampled(self, rate_hz: float) -> "Signals":
+        """The same stretch at another rate. Gaps stay gaps."""
+        if rate_hz == self.rate_hz:
+            return self
+        count = int((len(self) - 1) / self.rate_hz * rate_hz + 1e-6) + 1
+        old, new = np.arange(len(self)), np.arange(count) * (self.rate_hz / rate_hz)
+        channels = {}
+        for name, values in self.channels.items():
+            lowest = CHANNELS[name].wraps_from if name in CHANNELS else None
+            if lowest is None:
+                channels[name] = np.interp(new, old, values)
+            else:
+                channels[name] = wrap(np.interp(new, old, unwrap(values)), lowest)
+        return Signals(rate_hz, self.start_s, channels)
+
+
+@dataclass(frozen=True)
+class Flight:
+    """One flight from taxi to taxi, cleaned and not smoothed."""
+
+    flight_id: str
+    signals: Signals
+    airborne: Mask
+    # Samples at which some channel was filled across a short gap.
+    bridged: Mask
+    # A digest of the recorded samples alone, to know a copy that lacks an aircraft or a date.
+    fingerprint: str
+    aircraft: str | None = None
+    # The instant at which `time_s` is zero.
+    origin: datetime | None = None
+    derived: tuple[str, ...] = ()
+    repairs: dict[str, int] = field(default_factory=dict)
