@@ -1,0 +1,103 @@
+"""Folders of simulated recordings, with their profiles and labels."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from flightlake.arrays import Floats
+from flightlake.labels import Label, write_labels
+from flightlake.simulator.aircraft import AIRCRAFT, Aircraft
+from flightlake.simulator.figures import repertoire
+from flightlake.simulator.recorder import RECORDERS, record
+from flightlake.simulator.sortie import fly_sortie, require_known
+
+
+@dataclass(frozen=True)
+class _Booking:
+    aircraft: str
+    seed: int
+    figures: Sequence[str] | None = None
+    hazards: Sequence[str] | None = None
+
+
+_AEROBATICS = ("loop", "aileron_roll", "immelmann", "split_s")
+_DEMO = (
+    _Booking("c172p", 1, ("steep_turn", "chandelle", "steep_turn"), ()),
+    _Booking("t6texan2", 1, ("chandelle", *_AEROBATICS), ("upset",)),
+    _Booking("T37", 1, (*_AEROBATICS, "steep_turn"), ()),
+    _Booking("737", 1, (), ("turbulence", "upset")),
+)
+
+
+def write_fleet(
+    folder: Path, sorties: int, seed: int, aircraft: Sequence[str] | None = None
+) -> list[Path]:
+    """Fly random sorties, taking the types in turn. Returns the recordings."""
+    types = list(aircraft or AIRCRAFT)
+    require_known(types, AIRCRAFT, "aircraft")
+    rng = np.random.default_rng(seed)
+    bookings = [
+        _Booking(types[number % len(types)], int(rng.integers(2**31))) for number in range(sorties)
+    ]
+    return _write(folder, bookings, rng)
+
+
+def write_demo(folder: Path) -> list[Path]:
+    """Four sorties that between them hold every figure twice, turbulence and an upset."""
+    return _write(folder, _DEMO, np.random.default_rng(0))
+
+
+def _write(folder: Path, bookings: Sequence[_Booking], rng: np.random.Generator) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    day = np.datetime64("2024-01-01") + rng.integers(365)
+    # However few the sorties, they span more than a month.
+    days_apart = 32 // max(len(bookings) - 1, 1) + 1
+    labels: dict[str, list[Label]] = {}
+    for booking in bookings:
+        aircraft = AIRCRAFT[booking.aircraft]
+        sortie = fly_sortie(aircraft.name, booking.seed, booking.figures, booking.hazards)
+        columns = record(sortie, RECORDERS[_recorder_of(aircraft)], booking.seed)
+        day += days_apart
+        start = day + np.timedelta64(int(rng.integers(7 * 3600, 18 * 3600)), "s")
+        file = f"{aircraft.name}/{aircraft.name}-{day}.csv"
+        _write_profile(folder / aircraft.name, aircraft)
+        _write_recording(folder / file, columns, start, f"SIM-{aircraft.name.upper()}-1")
+        abnormal = [replace(hazard, label="abnormal") for hazard in sortie.hazards]
+        labels[file] = [*sortie.maneuvers, *sortie.phases, *abnormal]
+    write_labels(folder / "labels.csv", labels)
+    return [folder / file for file in labels]
+
+
+def _recorder_of(aircraft: Aircraft) -> str:
+    if aircraft.category == "transport":
+        return "qar"
+    return "flight_test" if aircraft.aerobatic else "garmin"
+
+
+def _write_profile(folder: Path, aircraft: Aircraft) -> None:
+    lines = [f'fleet = "{aircraft.name}"', f'category = "{aircraft.category}"']
+    if aircraft.category == "trainer":
+        lines.append(f"intended = {json.dumps(repertoire(aircraft))}")
+    folder.mkdir(exist_ok=True)
+    (folder / "profile.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _write_recording(
+    path: Path, columns: dict[str, Floats], start: np.datetime64, ident: str
+) -> None:
+    instants = start + np.round(columns["time_s"] * 1000).astype("timedelta64[ms]")
+    table = {
+        "time": np.datetime_as_string(instants, timezone="UTC"),
+        "aircraft": [ident] * len(instants),
+        # Adding zero turns -0 into 0.
+        **{name: np.round(values, 7) + 0.0 for name, values in columns.items()},
+    }
+    with path.open("wb") as stream:
+        stream.write(f"{','.join(table)}\n".encode())
+        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+        pyarrow.csv.write_csv(pa.table(table), stream, options)

@@ -1,0 +1,66 @@
+"""Steady wind and gusts.
+
+JSBSim's own turbulence is set in the air's terms, and the same air that shakes a Cessna barely
+moves a jet. Here the roughness is asked for as the scatter of load that it should cause.
+"""
+
+import math
+
+import numpy as np
+
+from flightlake.simulator.aircraft import Aircraft
+from flightlake.simulator.airframe import FPS_PER_KT, STEP_S, Airframe, derivatives
+from flightlake.simulator.noise import endless_drift
+
+# The aircraft rides with a gust, so it feels only about this share of it.
+_ALLEVIATION = 0.6
+
+
+class Weather:
+    def __init__(self, aircraft: Aircraft, runway_deg: float, rng: np.random.Generator) -> None:
+        self._model = derivatives(aircraft)
+        self._cruise_psf = aircraft.cruise_kt**2 / 295
+        source = math.radians(runway_deg + rng.uniform(-35, 35))
+        self._north, self._east = -math.cos(source), -math.sin(source)
+        self._surface_fps = rng.uniform(0, 13) * FPS_PER_KT
+        self._shear_fps_per_ft = rng.uniform(0, 2.5) * FPS_PER_KT / 1000
+        roughest_g = 0.045 if aircraft.category == "transport" else 0.085
+        self._chop_g = 0.004 if rng.random() < 0.15 else rng.uniform(0.01, roughest_g)
+        self._chop_top_ft = rng.uniform(3000, 15000)
+        eddy_s = rng.uniform(0.8, 2.0)
+        self._gusts = zip(
+            endless_drift(rng, 5.0, 0.5),
+            endless_drift(rng, 5.0, 0.5),
+            endless_drift(rng, eddy_s, rng.uniform(0.06, 0.2)),
+            endless_drift(rng, 0.7, 0.15),
+            endless_drift(rng, 40.0, 10.0),
+            strict=True,
+        )
+        self._roughness_g = 0.0
+        self.turbulence_g = 0.0  # a hazard raises this above the day's chop
+
+    def blow(self, airframe: Airframe) -> float:
+        """Set this step's wind. Returns the rolling gust, as the aileron that would match it."""
+        state = airframe.state
+        north, east, down, rolling, patch = next(self._gusts)
+        chop_g = self._chop_g * (1 + 0.3 * math.tanh(patch))
+        if state.height_ft > self._chop_top_ft:
+            chop_g *= 0.3
+        self._roughness_g += (max(chop_g, self.turbulence_g) - self._roughness_g) * STEP_S / 1.5
+
+        speed_fps = max(state.true_airspeed_fps, 60.0)
+        pressure = max(state.dynamic_pressure_psf, 0.6 * self._cruise_psf)
+        gust_rad = self._roughness_g / (_ALLEVIATION * self._model.lift_slope * pressure)
+        gust_rad *= min(1.0, 0.2 + state.height_ft / 300)  # the ground damps the eddies
+        gust_fps = gust_rad * speed_fps
+        wind_fps = self._surface_fps + self._shear_fps_per_ft * state.height_ft
+        airframe.blow(
+            wind_fps * self._north + gust_fps * north,
+            wind_fps * self._east + gust_fps * east,
+            gust_fps * down,
+        )
+        return 0.8 * self._roughness_g * rolling * self._roll_per_g(speed_fps)
+
+    def _roll_per_g(self, speed_fps: float) -> float:
+        """The aileron that holds one radian a second, capped for types that roll slowly."""
+        return min(-self._model.roll_damping / self._model.aileron / speed_fps, 0.9)
