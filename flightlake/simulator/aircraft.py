@@ -29,6 +29,15 @@ class Aircraft:
     def aerobatic(self) -> bool:
         return self.loop_kt is not None
 
+    @property
+    def fast(self) -> bool:
+        return self.cruise_kt > 250
+
+    @property
+    def cruise_psf(self) -> float:
+        """The dynamic pressure in the cruise."""
+        return self.cruise_kt**2 / 295
+
 
 AIRCRAFT: dict[str, Aircraft] = {
     aircraft.name: aircraft
@@ -41,7 +50,7 @@ AIRCRAFT: dict[str, Aircraft] = {
         Aircraft(
             "t6texan2", "trainer", rotate_kt=100, approach_kt=110, climb_kt=140, cruise_kt=190,
             stall_kt=83, stall_alpha_deg=16, climb_fpm=2500, thrust_g=0.3, roll_rate_dps=110,
-            work_height_ft=5000, loop_kt=240, takeoff_flaps=0.5,
+            work_height_ft=5000, loop_kt=240, takeoff_flaps=0.5, landing_flaps=0.6,
         ),
         Aircraft(
             "pc7", "trainer", rotate_kt=80, approach_kt=90, climb_kt=115, cruise_kt=150,
@@ -61,7 +70,7 @@ AIRCRAFT: dict[str, Aircraft] = {
         Aircraft(
             "T38", "trainer", rotate_kt=165, approach_kt=175, climb_kt=290, cruise_kt=320,
             stall_kt=147, stall_alpha_deg=18, climb_fpm=5000, thrust_g=0.5, roll_rate_dps=160,
-            work_height_ft=10000, loop_kt=460, takeoff_flaps=0.5,
+            work_height_ft=10000, loop_kt=460, takeoff_flaps=0.4, landing_flaps=0.6,
         ),
         Aircraft(
             "f15", "trainer", rotate_kt=160, approach_kt=180, climb_kt=300, cruise_kt=330,
@@ -71,7 +80,7 @@ AIRCRAFT: dict[str, Aircraft] = {
         Aircraft(
             "737", "transport", rotate_kt=145, approach_kt=145, climb_kt=250, cruise_kt=270,
             stall_kt=155, stall_alpha_deg=13, climb_fpm=3000, thrust_g=0.35, roll_rate_dps=20,
-            work_height_ft=8000, takeoff_flaps=0.5,
+            work_height_ft=8000, takeoff_flaps=0.5, landing_flaps=0.75,
         ),
     )
 }  # fmt: skip

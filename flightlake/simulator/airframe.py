@@ -123,6 +123,7 @@ class Airframe:
         fdm["ic/h-agl-ft"] = 20 - min(fdm[f"gear/unit[{leg}]/AGL-ft"] for leg in range(3))
         fdm.run_ic()
         fdm["propulsion/set-running"] = -1
+        fdm["propulsion/fuel_freeze"] = 1  # some models carry fuel for half an hour only
         self.wheels(steering=0, brake=1)
         self.state = self._read()
         for _ in range(8 * RATE_HZ):
@@ -189,14 +190,17 @@ def derivatives(aircraft: Aircraft) -> Derivatives:
     fdm.set_trim_status(True)  # actuators move at once
     rest = {"ic/h-sl-ft": 3000.0, "ic/vc-kts": aircraft.cruise_kt, "ic/alpha-rad": 0.03}
     nudge = 0.1
+    for name, value in rest.items():
+        fdm[name] = value
+    fdm.run_ic()
+    fdm["propulsion/set-running"] = -1  # a stopped propeller would upset the pitching moment
 
     def response(cause: str, effect: str) -> float:
         readings = []
         for change in (-nudge / 2, nudge / 2, 0):
             for name, value in (rest | {cause: rest.get(cause, 0) + change}).items():
                 fdm[name] = value
-            for _ in range(4):  # terms in the rate of change of alpha use the last pass's forces
-                fdm.run_ic()
+            fdm.run_ic()
             readings.append(fdm[effect] / fdm["aero/qbar-psf"])
         return (readings[1] - readings[0]) / nudge
 

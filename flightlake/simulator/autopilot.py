@@ -44,6 +44,8 @@ class Autopilot:
         self._model = derivatives(aircraft)
         self._stall_alpha_rad = math.radians(aircraft.stall_alpha_deg)
         self._bandwidth_rps = 2.5 if aircraft.category == "transport" else 4.0
+        # Any more gain at low speed, and the elevator's rate limit starts an oscillation.
+        self._slowest_psf = 0.45 * aircraft.cruise_psf
         self._load_g = 1.0
         self._roll_rate_rps = 0.0
         self._elevator_trim = 0.0
@@ -113,7 +115,7 @@ class Autopilot:
         model = self._model
         steady = model.pitch_stiffness * alpha_rad + model.pitch_damping * rate_rps / speed_fps
         feedback = self._bandwidth_rps * (rate_rps - state.pitch_rate_rps)
-        feedback /= model.elevator * pressure
+        feedback /= model.elevator * max(pressure, self._slowest_psf)
         wanted = self._elevator_trim + feedback - steady / model.elevator
         elevator = clip(wanted, -1, 1)
         # Bleeding off what the stops refuse keeps the trim from winding up.

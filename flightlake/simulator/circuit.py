@@ -105,6 +105,7 @@ def join(pilot: Pilot, runway_deg: float) -> Flying:
     pilot.airframe.configure(0, gear_down=True)
     angle_deg = wrap(runway_deg - pilot.state.heading_deg)
     yield from pilot.turn(angle_deg, pilot.draw(18, 28), _pattern_kt(pilot))
+    yield from pilot.straight(pilot.draw(0, 25), _pattern_kt(pilot))
     for _ in steps(60):
         if pilot.state.airspeed_kt < 1.1 * _pattern_kt(pilot):
             break
@@ -137,16 +138,17 @@ def approach(pilot: Pilot, runway_deg: float, down_to_ft: float = 0.0) -> Flying
     pilot.airframe.configure(aircraft.landing_flaps, gear_down=True)
     slope = math.radians(pilot.draw(3.5, 6) if aircraft.piston else pilot.draw(2.8, 3.4))
     speed_kt = aircraft.approach_kt * pilot.draw(0.98, 1.07)
-    flare_s, touchdown_fpm = pilot.draw(3.5, 5), pilot.draw(50, 180)
+    flare_s, touchdown_fps = pilot.draw(3, 4.5), pilot.draw(0.4, 2)
+    retard_ft = 35 if aircraft.piston else 20
     for _ in steps(600):
         state = pilot.state
         if state.on_ground or (down_to_ft and pilot.height_ft < down_to_ft):
             return
-        sink_fpm = 60 * min(
-            slope * state.ground_speed_fps, pilot.height_ft / flare_s + touchdown_fpm / 60
-        )
-        retard = max(pilot.throttle - 0.01, 0) if pilot.height_ft < 15 else None
-        yield pilot.hold(pilot.bank_for(runway_deg), -sink_fpm, speed_kt, throttle=retard)
+        # The pilot looks a little ahead, or the flare would come too late.
+        soon_ft = max(pilot.height_ft + 1.5 * state.climb_fps, 0)
+        sink_fps = min(slope * state.ground_speed_fps, soon_ft / flare_s + touchdown_fps)
+        retard = max(pilot.throttle - 0.01, 0) if pilot.height_ft < retard_ft else None
+        yield pilot.hold(pilot.bank_for(runway_deg), -60 * sink_fps, speed_kt, throttle=retard)
 
 
 def roll_out(pilot: Pilot, runway_deg: float, down_to_kt: float) -> Flying:

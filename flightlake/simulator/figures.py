@@ -19,8 +19,9 @@ def set_up(pilot: Pilot, speed_kt: float, extra_height_ft: float = 0.0) -> Flyin
         yield from pilot.change_height(height_ft, aircraft.climb_fpm, aircraft.climb_kt)
     if pilot.height_ft > height_ft + aircraft.work_height_ft:
         yield from pilot.change_height(height_ft * 1.3, 1.3 * aircraft.climb_fpm, speed_kt)
-    steepest = pilot.draw(0.08, 0.14) if aircraft.piston else pilot.draw(0.2, 0.4)
-    comfort_g = 0.4 if aircraft.piston else 1.2
+    gentle = not aircraft.aerobatic or speed_kt < 1.1 * aircraft.cruise_kt
+    steepest = pilot.draw(0.04, 0.1) if gentle else pilot.draw(0.15, 0.35)
+    comfort_g = 0.25 if gentle else 1.0
     for _ in steps(45):
         slow = 1 - pilot.state.airspeed_kt / speed_kt
         if -0.04 < slow < 0.02 or pilot.height_ft < 0.6 * aircraft.work_height_ft:
@@ -107,7 +108,7 @@ def steep_turn(pilot: Pilot) -> Flying:
     speed_kt = aircraft.cruise_kt * pilot.draw(0.88, 1.05)
     steepest_deg = 65 if aircraft.aerobatic else 58 if aircraft.piston else 55
     rate_dps = min(pilot.draw(8, 30), 0.6 * aircraft.roll_rate_dps)
-    nimble = aircraft.cruise_kt < 200
+    nimble = not aircraft.fast
     bank_deg = pilot.draw(39 if nimble else steepest_deg - 15, steepest_deg)
     side, reverse = pilot.side(), pilot.chance(0.45 if nimble else 0.2)
     yield from set_up(pilot, speed_kt)
@@ -125,8 +126,8 @@ def chandelle(pilot: Pilot) -> Flying:
     """Bank, raise the nose through 90° of turn, then hold it up and roll out through 90° more."""
     aircraft = pilot.aircraft
     side = pilot.side()
-    if aircraft.cruise_kt > 250:
-        bank_deg, pitch_deg = pilot.draw(62, 74), pilot.draw(18, 30)
+    if aircraft.fast:
+        bank_deg, pitch_deg = pilot.draw(58, 70), pilot.draw(18, 30)
     elif aircraft.aerobatic:
         bank_deg, pitch_deg = pilot.draw(45, 65), pilot.draw(20, 36)
     else:
@@ -146,7 +147,9 @@ def chandelle(pilot: Pilot) -> Flying:
             margin = clip((state.airspeed_kt / aircraft.stall_kt - 1.0) / 0.25, 0.3, 1)
             pitch = pitch_deg * clip(0.1 + 1.8 * progress, 0, 1) * margin + pilot.pitch_wander
             yield _hold_attitude(pilot, pitch, side * bank, rate_dps)
-    yield from pilot.recover(1.5, rate_dps)
+    for _ in steps(8):
+        lowered_deg = max(pilot.state.pitch_deg - 3, 4)
+        yield _hold_attitude(pilot, lowered_deg, 0, rate_dps)
 
 
 def _hold_attitude(pilot: Pilot, pitch_deg: float, bank_deg: float, rate_dps: float) -> Demand:
@@ -155,7 +158,8 @@ def _hold_attitude(pilot: Pilot, pitch_deg: float, bank_deg: float, rate_dps: fl
     rising_rps = 0.6 * math.radians(pitch_deg - state.pitch_deg)
     lift_g = math.cos(pilot.path_rad) + rising_rps * state.true_airspeed_fps / GRAVITY_FPS2
     load_g = lift_g / max(math.cos(math.radians(state.roll_deg)), 0.25)
-    throttle = min(0.55 / pilot.aircraft.thrust_g, 1.0)
+    aircraft = pilot.aircraft
+    throttle = 0.8 if aircraft.fast and state.airspeed_kt > 0.9 * aircraft.cruise_kt else 1.0
     return Demand(clip(load_g, 0.3, 4.5), pilot.roll_to(bank_deg, rate_dps), throttle)
 
 

@@ -26,7 +26,7 @@ def turbulence(pilot: Pilot) -> Flying:
     heading_deg, seconds = pilot.state.heading_deg, pilot.draw(30, 120)
     bank_deg = pilot.side() * pilot.draw(10, 22) if pilot.chance(0.25) else 0
     climb_fpm = pilot.aircraft.climb_fpm * pilot.draw(-0.4, 0.5) if pilot.chance(0.4) else 0
-    pilot.weather.turbulence_g = pilot.draw(0.19, 0.4)
+    pilot.weather.turbulence_g = pilot.draw(0.19, 0.38)
     with pilot.attempting("turbulence"):
         for _ in steps(seconds):
             yield pilot.hold(bank_deg or pilot.bank_for(heading_deg), climb_fpm, speed_kt)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from flightlake.catalogue import CATALOGUE, steep_turns
 from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.simulator.hazards import HAZARDS
-from flightlake.spans import overlap, shared_s
+from flightlake.spans import close_gaps, drop_short, overlap, runs, shared_s
 
 
 class Verdicts(NamedTuple):
@@ -39,5 +41,24 @@ def judge(signals: Signals, attempts: Sequence[Label], category: str) -> Verdict
             verdicts.hazards.append(attempt)
         else:
             verdicts.unusual.append(attempt)
-    verdicts.maneuvers.sort(key=lambda each: each.start_s)
+    verdicts.unusual.extend(_entries_and_exits(signals, attempts))
+    for labels in verdicts:
+        labels.sort(key=lambda each: each.start_s)
     return verdicts
+
+
+def _entries_and_exits(signals: Signals, attempts: Sequence[Label]) -> list[Label]:
+    """The dives and hard pulls between figures, which ordinary flying never holds."""
+    pitch_deg = signals["pitch_deg"]
+    lift_g = signals["normal_g"] * np.cos(np.radians(signals["roll_deg"]))
+    violent = (pitch_deg > 25) | (pitch_deg < -15) | (np.abs(lift_g - 1) > 0.6)
+    violent &= signals["radio_altitude_ft"] > 50
+    for attempt in attempts:
+        violent[signals.index(attempt.start_s) : signals.index(attempt.end_s)] = True
+    violent = close_gaps(violent, 5 * signals.rate_hz)
+    for attempt in attempts:
+        violent[signals.index(attempt.start_s) : signals.index(attempt.end_s)] = False
+    return [
+        Label(signals.at(first), signals.at(last), "entry_or_exit")
+        for first, last in runs(drop_short(violent, 0.5 * signals.rate_hz))
+    ]

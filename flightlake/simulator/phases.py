@@ -11,9 +11,8 @@ A stretch of the last four that is shorter than 5 s joins its longer neighbour.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
 
-from flightlake.arrays import Floats
+from flightlake.arrays import moving_mean, slope
 from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.spans import close_gaps, drop_short, runs, stretches
@@ -35,7 +34,7 @@ def label_phases(signals: Signals) -> list[Label]:
     on_wheels = close_gaps(signals["on_ground"] > 0.5, 2 * SHORTEST_S * rate_hz)
     airborne = drop_short(~on_wheels, SHORTEST_S * rate_hz)
     speed_kt = signals["ground_speed_kt"]
-    accelerating = np.gradient(_mean(signals, speed_kt, 2)) * rate_hz > ACCELERATING_KT_PER_S
+    accelerating = slope(speed_kt, rate_hz, over_s=2) > ACCELERATING_KT_PER_S
     in_the_air = _airborne_phases(signals)
 
     phases = np.full(len(signals), _GROUND)
@@ -54,15 +53,11 @@ def label_phases(signals: Signals) -> list[Label]:
     ]
 
 
-def _mean(signals: Signals, values: Floats, seconds: float) -> Floats:
-    return np.asarray(uniform_filter1d(values, round(seconds * signals.rate_hz)))
-
-
 def _airborne_phases(signals: Signals) -> NDArray[np.int_]:
     # Unlike roll, the wings' tilt stays small over the top of a loop.
     tilt = np.sin(np.radians(signals["roll_deg"])) * np.cos(np.radians(signals["pitch_deg"]))
-    turning = np.abs(_mean(signals, tilt, 3)) >= np.sin(np.radians(TURN_BANK_DEG))
-    climb_fpm = _mean(signals, signals["vertical_speed_fpm"], 7)
+    turning = np.abs(moving_mean(tilt, 3 * signals.rate_hz)) >= np.sin(np.radians(TURN_BANK_DEG))
+    climb_fpm = moving_mean(signals["vertical_speed_fpm"], 7 * signals.rate_hz)
     return np.select(
         [turning, climb_fpm >= CLIMB_FPM, climb_fpm <= -CLIMB_FPM],
         [_TURN, _CLIMB, _DESCENT],

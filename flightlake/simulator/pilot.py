@@ -111,8 +111,8 @@ class Pilot:
         path = clip((climb_fpm + 220 * care * self.pitch_wander) / 60 / speed_fps, -0.6, 0.6)
         if throttle is None:
             fast_g = (state.airspeed_kt - speed_kt) * FPS_PER_KT / GRAVITY_FPS2 / 10
-            wanted_g = path - clip(fast_g, -0.3 * self.aircraft.thrust_g, 0.3)
-            change = 0.3 * (wanted_g - self._surplus_g) / self.aircraft.thrust_g
+            wanted_g = climb_fpm / 60 / speed_fps - clip(fast_g, -0.3 * self.aircraft.thrust_g, 0.3)
+            change = 0.17 * (wanted_g - self._surplus_g) / self.aircraft.thrust_g
             throttle = clip(self.throttle + change * STEP_S, 0, 1)
             if path > 0:
                 path = min(path, max(self._surplus_g + fast_g + 0.03, 0))

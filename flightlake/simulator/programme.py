@@ -12,7 +12,7 @@ from flightlake.simulator.hazards import HAZARDS
 from flightlake.simulator.pilot import Flying, Pilot
 
 # A drawn programme gives up its remaining figures at this time, and goes home.
-_HOME_S = 1380
+_HOME_S = 1230
 
 
 def draw_figures(aircraft: Aircraft, rng: np.random.Generator) -> list[str]:
@@ -102,5 +102,6 @@ def _airline_flight(
     pilot.airframe.move_ground(max(airfield.elevation_ft + pilot.draw(-1500, 1500), 0))
     rate_fpm = aircraft.climb_fpm * pilot.draw(0.7, 1.0)
     yield from pilot.change_height(pilot.draw(5000, 8000), rate_fpm, aircraft.cruise_kt)
+    yield from pilot.straight(pilot.draw(10, 60), aircraft.cruise_kt * pilot.draw(0.8, 0.92))
     yield from airwork.gentle_turn(pilot, -pilot.draw(500, 1500))
     yield from circuit.join(pilot, airfield.runway_deg)

@@ -154,7 +154,9 @@ def _sensed(sortie: Sortie, name: str, recorder: Recorder, rng: np.random.Genera
         case "pitch_deg" | "roll_deg":
             return values + rng.normal(0, recorder.attitude_bias_deg)
         case "normal_g":
-            return values + rng.normal(0, recorder.vibration_g, len(values))
+            rolling_kt = sortie.signals["on_ground"] * sortie.signals["ground_speed_kt"]
+            bumps_g = rng.uniform(0.002, 0.007) * np.sqrt(rolling_kt)  # the runway is not smooth
+            return values + rng.normal(0, np.hypot(recorder.vibration_g, bumps_g))
         case "lateral_g" | "longitudinal_g":
             return values + rng.normal(0, recorder.vibration_g / 3, len(values))
     return values

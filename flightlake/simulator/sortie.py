@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flightlake.arrays import Floats
+from flightlake.arrays import Floats, moving_mean
 from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.simulator.aircraft import AIRCRAFT, Aircraft
@@ -147,4 +147,8 @@ def _signals(log: dict[str, Floats], parked_height_ft: float) -> Signals:
         "angle_of_attack_deg": np.degrees(log["alpha_rad"]) * flying_speed,
         "flight_path_deg": np.degrees(np.arcsin(np.clip(climb_share, -1, 1))),
     }
+    # The models have no tyres, so their wheels touch with a spike that no airframe would feel.
+    touching = channels["radio_altitude_ft"] < 3
+    for name in ("normal_g", "lateral_g", "longitudinal_g"):
+        channels[name] = np.where(touching, moving_mean(log[name], 0.3 * RATE_HZ), log[name])
     return Signals(RATE_HZ, 0.0, channels)

@@ -9,17 +9,14 @@ import math
 import numpy as np
 
 from flightlake.simulator.aircraft import Aircraft
-from flightlake.simulator.airframe import FPS_PER_KT, STEP_S, Airframe, derivatives
+from flightlake.simulator.airframe import FPS_PER_KT, GRAVITY_FPS2, STEP_S, Airframe, derivatives
 from flightlake.simulator.noise import endless_drift
-
-# The aircraft rides with a gust, so it feels only about this share of it.
-_ALLEVIATION = 0.6
 
 
 class Weather:
     def __init__(self, aircraft: Aircraft, runway_deg: float, rng: np.random.Generator) -> None:
         self._model = derivatives(aircraft)
-        self._cruise_psf = aircraft.cruise_kt**2 / 295
+        self._cruise_psf = aircraft.cruise_psf
         source = math.radians(runway_deg + rng.uniform(-35, 35))
         self._north, self._east = -math.cos(source), -math.sin(source)
         self._surface_fps = rng.uniform(0, 13) * FPS_PER_KT
@@ -27,11 +24,11 @@ class Weather:
         roughest_g = 0.045 if aircraft.category == "transport" else 0.085
         self._chop_g = 0.004 if rng.random() < 0.15 else rng.uniform(0.01, roughest_g)
         self._chop_top_ft = rng.uniform(3000, 15000)
-        eddy_s = rng.uniform(0.8, 2.0)
+        self._eddy_s, self._edge_s = rng.uniform(0.8, 2.0), rng.uniform(0.06, 0.2)
         self._gusts = zip(
             endless_drift(rng, 5.0, 0.5),
             endless_drift(rng, 5.0, 0.5),
-            endless_drift(rng, eddy_s, rng.uniform(0.06, 0.2)),
+            endless_drift(rng, self._eddy_s, self._edge_s),
             endless_drift(rng, 0.7, 0.15),
             endless_drift(rng, 40.0, 10.0),
             strict=True,
@@ -50,10 +47,18 @@ class Weather:
 
         speed_fps = max(state.true_airspeed_fps, 60.0)
         pressure = max(state.dynamic_pressure_psf, 0.6 * self._cruise_psf)
-        gust_rad = self._roughness_g / (_ALLEVIATION * self._model.lift_slope * pressure)
+        lift_slope = self._model.lift_slope * pressure
+        # The aircraft soon rides with a gust, so it feels only part of it.
+        riding_rps = GRAVITY_FPS2 * lift_slope / speed_fps + 0.8
+        felt = ((1 + riding_rps * self._eddy_s) * (1 + riding_rps * self._edge_s)) ** -0.5
+        gust_rad = self._roughness_g / (felt * lift_slope)
         gust_rad *= min(1.0, 0.2 + state.height_ft / 300)  # the ground damps the eddies
         gust_fps = gust_rad * speed_fps
         wind_fps = self._surface_fps + self._shear_fps_per_ft * state.height_ft
+        if state.height_ft < 20:
+            # The models' aerodynamics blow up when a slow aircraft has the wind on its beam.
+            shelter = min(state.ground_speed_fps / 60, 1.0)
+            wind_fps, gust_fps = shelter * wind_fps, shelter * gust_fps
         airframe.blow(
             wind_fps * self._north + gust_fps * north,
             wind_fps * self._east + gust_fps * east,
