@@ -1,0 +1,25 @@
+"""Speeds and heights worked out from whichever channels a recorder has."""
+
+import numpy as np
+
+from flightlake.arrays import Floats
+from flightlake.flight import Signals
+
+FPS_PER_KT = 1.68781
+GRAVITY_FPS2 = 32.174
+
+
+def true_airspeed_kt(signals: Signals) -> Floats:
+    """From calibrated airspeed in a standard atmosphere; ground speed where there is none."""
+    altitude = np.nan_to_num(signals.first_of("altitude_ft", "gps_altitude_ft"))
+    true = signals.first_of("airspeed_kt") / (1 - 6.875e-6 * altitude) ** 2.128
+    # An airspeed of zero is a reading below the instrument's range, as in a stall.
+    return np.where(true > 15, true, signals.first_of("ground_speed_kt", "airspeed_kt"))
+
+
+def steadiest_altitude_ft(signals: Signals) -> Floats:
+    """Satellite altitude where it covers the flight, since barometric steps when it is set."""
+    barometric, satellite = signals.first_of("altitude_ft"), signals.first_of("gps_altitude_ft")
+    moving = ~(signals.first_of("airspeed_kt", "ground_speed_kt") < 30)
+    covered = np.isfinite(satellite[moving]).sum() >= 0.98 * np.isfinite(barometric[moving]).sum()
+    return satellite if covered and "gps_altitude_ft" in signals else barometric

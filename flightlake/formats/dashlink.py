@@ -1,0 +1,123 @@
+"""NASA DASHlink flights: MATLAB files with one struct a parameter, each at its own rate."""
+
+import io
+import zlib
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from flightlake import limits
+from flightlake.arrays import Floats, Mask
+from flightlake.errors import RecordingError
+from flightlake.formats import columns
+from flightlake.formats.source import Source
+from flightlake.recording import Recording, Track
+from flightlake.spans import drop_short
+
+_COLUMNS = {
+    "latitude_deg": ("LATP",),
+    "longitude_deg": ("LONP",),
+    "altitude_ft": ("ALT", "BAL1"),
+    "radio_altitude_ft": ("RALT",),
+    "airspeed_kt": ("CAS",),
+    "ground_speed_kt": ("GS",),
+    "vertical_speed_fpm": ("IVV", "ALTR"),
+    "pitch_deg": ("PTCH",),
+    "roll_deg": ("ROLL",),
+    "heading_deg": ("TH", "MH"),
+    "normal_g": ("VRTG",),
+    "lateral_g": ("LATG",),
+    "longitudinal_g": ("LONG",),
+    "angle_of_attack_deg": ("AOAC",),
+    "on_ground": ("WOW",),
+    "throttle": ("PLA_1",),
+    "elevator": ("ELEV_1",),
+    "aileron": ("AIL_1",),
+    "rudder": ("RUDD",),
+    "flaps": ("FLAP",),
+}
+# What a parameter reads when its word is lost.
+_DROPOUTS = {"VRTG": 3.375, "LATG": 1.0833, "LONG": 1.0833, "RUDD": 41.9}
+_DROPOUTS |= dict.fromkeys(["ELEV_1", "ELEV_2", "AIL_1", "AIL_2"], 41.9)
+_CLOCK = ("DATE_YEAR", "DATE_MONTH", "DATE_DAY", "GMT_HOUR", "GMT_MINUTE", "GMT_SEC")
+
+Parameters = dict[str, tuple[float, Floats]]
+
+
+def recognises(source: Source) -> bool:
+    return source.data.startswith(b"MATLAB ")
+
+
+def decode(source: Source) -> Recording:
+    parameters = _parameters(source)
+    names = list(parameters)
+    picks = columns.pick_named(names, _COLUMNS)
+    if "on_ground" in picks:
+        picks["on_ground"] = columns.Pick(picks["on_ground"].index, -1, 1)  # WOW is 1 in the air.
+    picks |= columns.pick_by_profile(names, source.profile)
+    if not picks:
+        raise RecordingError("the MATLAB file holds no DASHlink parameters, such as ALT and CAS")
+
+    repairs: Counter[str] = Counter()
+    tracks = []
+    for channel, pick in picks.items():
+        rate_hz, values = parameters[names[pick.index]]
+        lost = _lost(names[pick.index], parameters)
+        repairs["dropouts"] += int(lost.sum())
+        values = np.where(lost, np.nan, values * pick.factor + pick.offset)
+        tracks.append(Track(np.arange(len(values)) / rate_hz, {channel: values}))
+    tail = np.nanmedian(parameters["ACID"][1]) if "ACID" in parameters else 0
+    return Recording(
+        format="dashlink",
+        tracks=tracks,
+        origin=_start(parameters),
+        aircraft=f"{tail:.0f}" if tail else None,
+        category="transport",
+        sources=columns.sources(picks, names),
+        repairs=repairs,
+    )
+
+
+def _parameters(source: Source) -> Parameters:
+    from scipy.io import matlab  # A fifth of a second that no other format should pay.
+
+    try:
+        structs: dict[str, Any] = matlab.loadmat(io.BytesIO(source.data), simplify_cells=True)
+        return {
+            name: (float(each["Rate"]), np.asarray(each["data"], np.float64).ravel())
+            for name, each in structs.items()
+            if isinstance(each, dict)
+            and np.size(each.get("data", ()))
+            and limits.SLOWEST_HZ <= each.get("Rate", 0) <= limits.FASTEST_HZ
+        }
+    except NotImplementedError:
+        raise RecordingError("MATLAB 7.3 files cannot be read; save it with -v7") from None
+    except (matlab.MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error):
+        raise RecordingError("the MATLAB file is cut short or damaged; copy it again") from None
+
+
+def _lost(name: str, parameters: Parameters) -> Mask:
+    rate_hz, values = parameters[name]
+    if name in ("LATP", "LONP") and len(parameters.get("LATP", (0, ()))[1]) == len(values):
+        return np.asarray(parameters["LATP"][1] == 0)  # The navigation unit is off.
+    if name in ("TH", "MH"):
+        return drop_short(values == 0, 5 * rate_hz)  # So is the inertial unit.
+    return np.asarray(np.abs(np.abs(values) - _DROPOUTS.get(name, np.nan)) < 1e-3)
+
+
+def _start(parameters: Parameters) -> datetime | None:
+    """The first sample's time, from the first clock reading that is a real date."""
+    if not all(name in parameters for name in _CLOCK):
+        return None
+    clock = [parameters[name] for name in _CLOCK]
+    for second in range(0, int(min(len(values) / rate for rate, values in clock)), 4):
+        try:
+            year, month, day, hour, minute, sec = (int(v[int(second * hz)]) for hz, v in clock)
+            now = datetime(year, month, day, hour, minute, sec, tzinfo=UTC)
+        except (ValueError, OverflowError):
+            continue
+        if 1990 <= year < 2100:
+            return now - timedelta(seconds=second)
+    return None

@@ -1,0 +1,135 @@
+"""Garmin flight data logs: G1000, G3X and G5."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+
+from flightlake.arrays import Floats
+from flightlake.errors import EmptyRecordingError, RecordingError
+from flightlake.formats import columns, delimited, times
+from flightlake.formats.source import Source
+from flightlake.recording import Recording, Track
+
+_COLUMNS = {
+    "date": ("Lcl Date", "UTC Date"),
+    "time": ("Lcl Time", "UTC Time"),
+    "zone": ("UTCOfst",),
+    "latitude_deg": ("Latitude",),
+    "longitude_deg": ("Longitude",),
+    "altitude_ft": ("AltB", "AltInd", "AltP"),
+    "gps_altitude_ft": ("AltGPS",),
+    "radio_altitude_ft": ("RALT",),
+    "airspeed_kt": ("IAS",),
+    "ground_speed_kt": ("GndSpd",),
+    "vertical_speed_fpm": ("VSpd",),
+    "pitch_deg": ("Pitch",),
+    "roll_deg": ("Roll",),
+    "heading_deg": ("HDG",),
+    "normal_g": ("NormAc", "Normal Acceleration (G)"),
+    "lateral_g": ("LatAc", "Lateral Acceleration (G)"),
+    "flaps": ("Flaps",),
+}
+# GPS time reaches the clock up to two minutes before the first position does.
+_ROWS_BEFORE_FIX, _ROWS_AFTER_FIX = 120, 10
+
+
+def _is_header(names: list[str]) -> bool:
+    spelled = set(map(columns.plain, names))
+    return "lcldate" in spelled or {"utcdate", "gndspd"} <= spelled
+
+
+def _opens_like_a_log(source: Source) -> bool:
+    return any(re.match(r'\W*#(airframe_)?info\b', line, re.I) for line in source.head[:10])
+
+
+def recognises(source: Source) -> bool:
+    return _opens_like_a_log(source) or delimited.find_header(source, _is_header) is not None
+
+
+def decode(source: Source) -> Recording:
+    header = delimited.find_header(source, _is_header)
+    if header is None and len(source.head) <= 3:
+        raise EmptyRecordingError("the power went off before the log's first sample")
+    if header is None:
+        raise RecordingError("the Garmin log has lost its row of column names; copy it again")
+    picks = columns.pick_named(header.names, _COLUMNS)
+    picks |= columns.pick_by_profile(header.names, source.profile)
+    if "time" not in picks:
+        raise RecordingError("the Garmin log has no time column; copy it again from the card")
+
+    repairs: Counter[str] = Counter()
+    wanted = {pick.index for pick in picks.values()}
+    table = delimited.read_columns(source, header, wanted, header.line + 1, repairs)
+    about = _metadata(source.head[: header.line])
+    family = _family(header.names)
+    channels = columns.read_channels(picks, table)
+    if family == "g1000" and "normal_g" in channels and "normal_g" not in source.profile.channels:
+        channels["normal_g"] += 1
+    if family == "g5" and "lateral_g" in channels and "lateral_g" not in source.profile.channels:
+        channels["lateral_g"] *= -1  # A G5 follows the slip ball, which rolls out of the turn.
+
+    clock = {name: table[picks[name].index] for name in ("date", "time", "zone") if name in picks}
+    stamps, dated = _utc(clock, source, about)
+    stamps = _set_by_gps(stamps, channels.get("latitude_deg"), repairs)
+    stamps, origin = times.from_origin(stamps) if dated else (stamps, None)
+    return Recording(
+        format=f"garmin_{family}",
+        tracks=[Track(stamps, channels)],
+        origin=origin,
+        aircraft=about.get("aircraft_ident") or about.get("system_id") or about.get("serial_number"),
+        fleet=about.get("airframe_name"),
+        sources=columns.sources(picks, header.names),
+        repairs=repairs,
+    )
+
+
+def _metadata(lines: list[str]) -> dict[str, str]:
+    """The first row's key="value" pairs, whose quotes a spreadsheet doubles."""
+    pairs = re.findall(r'\b(\w{1,40})="*([^",;\t|\r\n]*)', "".join(lines))
+    return {key.lower(): value.strip() for key, value in pairs}
+
+
+def _family(names: list[str]) -> str:
+    spelled = set(map(columns.plain, names))
+    return "g5" if "utcdate" in spelled else "g3x" if "utctime" in spelled else "g1000"
+
+
+def _utc(clock: dict[str, pa.Array], source: Source, about: dict[str, str]) -> tuple[Floats, bool]:
+    near = _dates_named(f"{about.get('flightstream_header', '')} {source.name}")
+    local, dated = times.timestamps(
+        clock["time"], clock.get("date"), source.profile.date_order, near
+    )
+    if "zone" not in clock or np.isnan(local).all():
+        return local, dated
+    offsets = times.zone_offsets(clock["zone"])
+    if np.isnan(offsets).all():
+        # Local time in an unknown zone is no date at all, since the lake's times are UTC.
+        return local, False
+    return local - offsets, dated
+
+
+def _dates_named(text: str) -> list[date]:
+    """Dates in names such as log_210623_141351, which settle a spreadsheet's day and month."""
+    found = []
+    for year, month, day in re.findall(r"_(?:20)?(\d\d)(\d\d)(\d\d)_", text):
+        with suppress(ValueError):
+            found.append(date(2000 + int(year), int(month), int(day)))
+    return found
+
+
+def _set_by_gps(stamps: Floats, latitude: Floats | None, repairs: Counter[str]) -> Floats:
+    """A leap forward as GPS arrives is the clock being set, and no gap in the recording."""
+    fix = int(np.argmax(np.isfinite(latitude))) if latitude is not None else 0
+    if fix == 0:
+        return stamps
+    stamps = stamps.copy()
+    first = max(fix - _ROWS_BEFORE_FIX, 0)
+    leaps = np.diff(stamps[first : fix + _ROWS_AFTER_FIX]) - 1
+    for row in np.flatnonzero(leaps > 3):
+        stamps[: first + row + 1] += leaps[row]
+        repairs["clock_steps"] += 1
+    return stamps

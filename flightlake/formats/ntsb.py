@@ -1,0 +1,112 @@
+"""The NTSB's tabular exports: a preamble, name, unit and enumeration rows, then a sparse grid."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from flightlake import units
+from flightlake.arrays import Floats, Mask
+from flightlake.errors import RecordingError
+from flightlake.formats import cells, columns, delimited
+from flightlake.formats.source import Source
+from flightlake.profile import MAPPABLE
+from flightlake.recording import Recording, Track
+
+_COLUMNS = {
+    "time_s": ("Time",),
+    "latitude_deg": ("Latitude",),
+    "longitude_deg": ("Longitude",),
+    "altitude_ft": ("Altitude Press", "Pressure Altitude"),
+    "radio_altitude_ft": ("Altitude Radio-1", "Altitude Radio"),
+    "airspeed_kt": ("Airspeed Comp", "Airspeed Cal", "Airspeed Ind"),
+    "ground_speed_kt": ("Ground Spd", "Ground Speed"),
+    "pitch_deg": ("Pitch Angle", "Pitch"),
+    "roll_deg": ("Roll Angle", "Roll"),
+    "heading_deg": ("Heading", "Heading Mag"),
+    "normal_g": ("Accel Vert",),
+    "lateral_g": ("Accel Lat",),
+    "longitudinal_g": ("Accel Long",),
+    "roll_rate_dps": ("Roll Rate",),
+    "pitch_rate_dps": ("Pitch Rate",),
+    "yaw_rate_dps": ("Yaw Rate",),
+    "on_ground": ("Air-Ground", "Air Gnd On Gnd"),
+    "throttle": ("Eng1 TRA",),
+    "elevator": ("Elevator-L",),
+    "aileron": ("Aileron-L",),
+    "rudder": ("Rudder",),
+    "flaps": ("Flap-L",),
+}
+# What these channels read when every bit of their word is set, or every bit is clear.
+_RAILS = {
+    "normal_g": (5.9996, -3.3754),
+    "lateral_g": (1.0, -1.0833),
+    "longitudinal_g": (1.0, -1.0833),
+    "airspeed_kt": (511.75,),
+    "ground_speed_kt": (1023.5,),
+}
+
+
+def _preamble(source: Source) -> list[str]:
+    marks = (n for n, line in enumerate(source.head) if columns.plain(line[:2000]) == "data")
+    return source.head[: next(marks, 0)]
+
+
+def recognises(source: Source) -> bool:
+    return any("ntsb" in line.lower() for line in _preamble(source))
+
+
+def decode(source: Source) -> Recording:
+    header = delimited.find_header(source, lambda names: columns.plain(names[0]) == "time")
+    below = header.rows_below(source) if header else []
+    if header is None or len(below) < 2:
+        raise RecordingError("the NTSB table ends before its first sample; download it again")
+    unit_cells = (below[0][1] + [""] * len(header.names))[: len(header.names)]
+    picks = columns.pick_unaided(header.names, unit_cells)
+    for name, pick in columns.pick_named(header.names, _COLUMNS).items():
+        factor = units.factor(unit_cells[pick.index], MAPPABLE[name])
+        picks[name] = columns.Pick(pick.index, factor or 1.0)
+    picks |= columns.pick_by_profile(header.names, source.profile, unit_cells)
+
+    repairs: Counter[str] = Counter()
+    first_line = next((line for line, row in below[1:] if row[0]), below[1][0])
+    wanted = {pick.index for pick in picks.values()}
+    table = delimited.read_columns(source, header, wanted, first_line, repairs)
+    stamps = cells.numbers(table[picks["time_s"].index])
+    channels = columns.read_channels(picks, table)
+    lost = _lost_rows(channels, len(stamps))
+    for values in channels.values():
+        repairs["dropouts"] += int(np.isfinite(values[lost]).sum())
+        values[lost] = np.nan
+    preamble = "".join(_preamble(source))
+    return Recording(
+        format="ntsb",
+        tracks=[Track(stamps, channels)],
+        aircraft=_stated("Registration", preamble),
+        fleet=_stated("Source of Data", preamble),
+        category="transport",
+        sources=columns.sources(picks, header.names),
+        repairs=repairs,
+    )
+
+
+def _stated(key: str, preamble: str) -> str | None:
+    found = re.search(rf'{key}: *([^,;\t"\r\n]+)', preamble, re.I)
+    return found[1].strip() if found else None
+
+
+def _lost_rows(channels: dict[str, Floats], rows: int) -> Mask:
+    """Rows read from damaged memory, where even a believable value is a fill.
+
+    The channels drop out together, so those whose fill is impossible speak for the rest.
+    """
+    lost = np.zeros(rows, bool)
+    for name in _RAILS.keys() & channels.keys():
+        for rail in _RAILS[name]:
+            lost |= np.abs(channels[name] - rail) < 5e-5
+    if "lateral_g" in channels and "longitudinal_g" in channels:
+        # The two share a scale, so one word repeated through the frame reads the same in both.
+        lateral = channels["lateral_g"]
+        lost |= (lateral == channels["longitudinal_g"]) & (np.abs(lateral) > 0.4)
+    # Damage starts and ends inside a row.
+    return np.asarray(np.convolve(lost, [1, 1, 1])[1:-1] > 0)

@@ -1,0 +1,108 @@
+"""From a decoded recording to its flights: cleaned, on an even clock, and never smoothed."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from flightlake.errors import EmptyRecordingError, RecordingError
+from flightlake.flight import Flight, Signals
+from flightlake.recording import Recording
+from flightlake.tasks.cleaning import split
+from flightlake.tasks.cleaning.airborne import airborne, sound_switch
+from flightlake.tasks.cleaning.clock import sound_clock
+from flightlake.tasks.cleaning.derive import with_derived
+from flightlake.tasks.cleaning.faults import sound_samples
+from flightlake.tasks.cleaning.grid import Series, fastest_rate, on_grid
+
+# The channels that identify a flight. Mapping further ones leaves its id alone.
+_IDENTIFYING = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg")
+# Too few samples to hold a take-off, or to tell a rate from.
+_FEWEST_SAMPLES = 10
+
+
+def clean(recording: Recording) -> list[Flight]:
+    """The recording's flights, or none if the aircraft stayed on the ground."""
+    repairs = Counter(recording.repairs)
+    series, origin = _sound_series(recording, repairs)
+    rate_hz = fastest_rate(series)
+    pieces = [p for p in split.at_gaps(series) if _samples(p) >= _FEWEST_SAMPLES]
+    flights = []
+    for stretch in split.into_flights([_stretch(piece, rate_hz, repairs) for piece in pieces]):
+        signals = _without_empty_channels(stretch.signals)
+        fingerprint = _fingerprint(series, signals)
+        start = origin + timedelta(seconds=round(signals.start_s)) if origin else None
+        identity = f"{fingerprint} {recording.aircraft} {start and round(start.timestamp())}"
+        flights.append(
+            Flight(
+                # The letter keeps a spreadsheet from reading an id such as 12e45 as a number.
+                flight_id="f" + hashlib.sha256(identity.encode()).hexdigest()[:15],
+                signals=signals,
+                airborne=stretch.airborne,
+                bridged=stretch.bridged,
+                fingerprint=fingerprint,
+                aircraft=recording.aircraft,
+                origin=origin,
+                derived=tuple(name for name in signals.channels if name not in series),
+                repairs=dict(+repairs),
+            )
+        )
+    return flights
+
+
+def _samples(series: Mapping[str, Series]) -> int:
+    return max((len(stamps) for stamps, _ in series.values()), default=0)
+
+
+def _sound_series(
+    recording: Recording, repairs: Counter[str]
+) -> tuple[dict[str, Series], datetime | None]:
+    """Each channel's believable samples, timed from the recording's first, and that instant."""
+    recorded = [track for track in recording.tracks if track.channels]
+    tracks = [sound_clock(track, repairs) for track in recorded]
+    first_s = min((track.stamps_s[0] for track in tracks if len(track.stamps_s)), default=0.0)
+    series = {
+        name: sound_samples(name, track.stamps_s - first_s, values, repairs)
+        for track in tracks
+        for name, values in track.channels.items()
+    }
+    series = {name: each for name, each in series.items() if len(each[0])}
+    if _samples(series) >= _FEWEST_SAMPLES:
+        return series, recording.origin and recording.origin + timedelta(seconds=float(first_s))
+    if any(_shows_flight(track.channels) for track in recorded):
+        raise RecordingError(
+            "the log shows flying speed but has hardly any usable times; "
+            "use the file as the recorder wrote it"
+        )
+    raise EmptyRecordingError("the log holds only a few seconds")
+
+
+def _shows_flight(channels: Mapping[str, np.ndarray]) -> bool:
+    speeds = (channels[name] for name in ("airspeed_kt", "ground_speed_kt") if name in channels)
+    return any((speed > 40).any() for speed in speeds)
+
+
+def _stretch(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str]) -> split.Stretch:
+    gridded = on_grid(series, rate_hz, repairs)
+    signals = with_derived(gridded.signals)
+    if (switch := sound_switch(signals)) is not None:
+        signals = Signals(rate_hz, signals.start_s, signals.channels | {"on_ground": switch})
+    return split.Stretch(signals, airborne(signals), gridded.bridged)
+
+
+def _without_empty_channels(signals: Signals) -> Signals:
+    channels = {name: each for name, each in signals.channels.items() if np.isfinite(each).any()}
+    return Signals(signals.rate_hz, signals.start_s, channels)
+
+
+def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
+    digest = hashlib.sha256()
+    for name in [name for name in _IDENTIFYING if name in series] or sorted(series):
+        stamps, values = series[name]
+        half_step = 0.5 / signals.rate_hz
+        first, last = np.searchsorted(stamps, [signals.start_s - half_step, signals.end_s + half_step])
+        # Coarse, and off the round numbers, so that a copy saved as float32 gives the same digest.
+        digest.update(np.floor(values[first:last] + 0.4567891).astype(np.int32).tobytes())
+    return digest.hexdigest()[:16]

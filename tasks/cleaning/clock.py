@@ -1,0 +1,123 @@
+"""A clock that only runs forward, from stamps that go missing, repeat, stray and step back."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from flightlake.arrays import Floats, Ints
+from flightlake.recording import Track
+from flightlake.spans import stretches
+
+# A clock is set within minutes of power-up; a longer stretch out of order is a misplaced log.
+_SETTING_S = 300
+
+
+def sound_clock(track: Track, repairs: Counter[str]) -> Track:
+    """The track with strictly rising stamps, less the rows that cannot be placed."""
+    stamps = track.stamps_s
+    if np.all(np.diff(stamps) > 0) and not _strays(stamps, _step(stamps)).any():
+        return track
+    values = np.column_stack(list(track.channels.values()))
+    rows = np.flatnonzero(np.isfinite(stamps) | np.isfinite(values).any(axis=1))
+    rows = _in_order(rows, stamps)
+    repeats = _repeats(stamps[rows], values[rows])
+    repairs["repeated_rows"] += len(repeats)
+    rows = np.delete(rows, repeats)
+
+    recorded = stamps[rows]
+    if np.isfinite(recorded).sum() < 2:
+        return Track(stamps[:0], {name: each[:0] for name, each in track.channels.items()})
+    stamps = _spread(recorded)
+    step = _step(stamps)
+    stamps = _counted(np.where(_strays(stamps, step), np.nan, stamps), step)
+    stamps = _unjittered(_joined(stamps, step, repairs), step)
+    repairs["retimed_rows"] += int((np.diff(recorded) <= 0).sum() + np.isnan(recorded).sum())
+
+    stamps, first = np.unique(stamps, return_index=True)
+    repairs["repeated_rows"] += len(rows) - len(first)
+    return Track(stamps, {name: each[rows[first]] for name, each in track.channels.items()})
+
+
+def _step(stamps: Floats) -> float:
+    steps = np.diff(stamps)
+    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+
+
+def _in_order(rows: Ints, stamps: Floats) -> Ints:
+    """Rows that a spreadsheet sorted by another column, or newest first, put back by time."""
+    if (np.diff(stamps[rows]) < 0).sum() <= len(rows) / 10:
+        return rows
+    rows = rows[np.isfinite(stamps[rows])]
+    rows = rows[::-1] if stamps[rows[0]] > stamps[rows[-1]] else rows
+    return rows[np.argsort(stamps[rows], kind="stable")]
+
+
+def _repeats(stamps: Floats, values: Floats) -> Ints:
+    """Rows that say again, stamp and all, what an earlier row said."""
+    _, first, group = np.unique(stamps, return_index=True, return_inverse=True)
+    again = np.flatnonzero((first[group] != np.arange(len(stamps))) & np.isfinite(stamps))
+    earlier = values[first[group[again]]]
+    same = ((values[again] == earlier) | (np.isnan(values[again]) & np.isnan(earlier))).all(axis=1)
+    # Where many different rows share each stamp, equal ones are just a parked aircraft.
+    return again[same] if (~same).sum() < len(first) / 2 else again[:0]
+
+
+def _spread(stamps: Floats) -> Floats:
+    """Rows written faster than the clock ticks, spaced evenly through their tick."""
+    ticks = stretches(stamps)
+    per_tick = int(np.median([last - first for first, last in ticks]))
+    if per_tick < 2:
+        return stamps
+    tick_s, spread = _step(stamps), stamps.copy()
+    for first, last in ticks:
+        # A recording starts part of the way through its first tick.
+        missed = max(per_tick - last, 0) if first == 0 else 0
+        spread[first:last] += (np.arange(last - first) + missed) * (
+            tick_s / max(per_tick, last - first)
+        )
+    return spread
+
+
+def _strays(stamps: Floats, step: float) -> np.ndarray:
+    """Stamps far from those on both sides, such as the row that keeps yesterday's date."""
+    known = np.flatnonzero(np.isfinite(stamps))
+    strays = np.zeros(len(stamps), bool)
+    offsets = stamps[known] - known * step
+    leaps = np.flatnonzero(np.abs(np.diff(offsets)) > max(10 * step, 3))
+    if len(known) > 7 and len(leaps):
+        near = np.unique(np.clip(leaps[:, None] + np.arange(-2, 4), 0, len(known) - 1))
+        around = sliding_window_view(np.pad(offsets, 3, mode="reflect"), 7)[near]
+        strays[known[near]] = np.abs(offsets[near] - np.median(around, axis=1)) > max(10 * step, 3)
+    return strays
+
+
+def _counted(stamps: Floats, step: float) -> Floats:
+    """Missing stamps, by counting rows from the known ones."""
+    index, known = np.arange(len(stamps)), np.flatnonzero(np.isfinite(stamps))
+    following = known[np.minimum(np.searchsorted(known, index), len(known) - 1)]
+    return np.asarray(stamps[following] + (index - following) * step)
+
+
+def _joined(stamps: Floats, step: float, repairs: Counter[str]) -> Floats:
+    """Where the clock steps back, the later time is the corrected one, so earlier rows follow it."""
+    starts = [0, *(np.flatnonzero(np.diff(stamps) < -step / 2) + 1).tolist(), len(stamps)]
+    joined = stamps.copy()
+    for first, last, after in reversed(list(zip(starts, starts[1:], starts[2:], strict=False))):
+        misplaced = stamps[first] > joined[after - 1] and (last - first) * step > _SETTING_S
+        if not misplaced:
+            joined[first:last] += joined[last] - step - stamps[last - 1]
+        repairs["clock_steps"] += 1
+    return joined
+
+
+def _unjittered(stamps: Floats, step: float) -> Floats:
+    """A logger that reads its clock just before the tick repeats one second and skips the next.
+
+    Its rows are still a tick apart, so a stamp one tick behind the recent ones is moved up.
+    """
+    if not (np.diff(stamps) == 0).any():
+        return stamps
+    offsets = stamps - np.arange(len(stamps)) * step
+    recent = sliding_window_view(np.pad(offsets, (30, 0), mode="edge"), 31).max(axis=1)
+    return np.where(np.isclose(recent - offsets, step), stamps + step, stamps)

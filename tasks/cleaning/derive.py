@@ -1,0 +1,80 @@
+"""Channels that the recorder left out, from those that it kept."""
+
+import numpy as np
+
+from flightlake import airdata, attitude
+from flightlake.arrays import Floats, moving_mean, slope, unwrap
+from flightlake.flight import Signals
+
+_RATES = ("roll_rate_dps", "pitch_rate_dps", "yaw_rate_dps")
+_FEET_PER_DEGREE = 364_813
+
+
+def with_derived(signals: Signals) -> Signals:
+    """The signals with every missing channel that can be worked out."""
+    # Each step may use what an earlier one derived.
+    for derive in (_altitude, _ground_speed, _vertical_speed, _body_rates, _flight_path, _load):
+        found = {name: each for name, each in derive(signals).items() if np.isfinite(each).any()}
+        signals = Signals(signals.rate_hz, signals.start_s, found | signals.channels)
+    return signals
+
+
+def _has(signals: Signals, *names: str) -> bool:
+    return all(name in signals for name in names)
+
+
+def _altitude(signals: Signals) -> dict[str, Floats]:
+    return {} if "altitude_ft" in signals else {"altitude_ft": signals.first_of("gps_altitude_ft")}
+
+
+def _ground_speed(signals: Signals) -> dict[str, Floats]:
+    if "ground_speed_kt" in signals or not _has(signals, "latitude_deg", "longitude_deg"):
+        return {}
+    latitude = signals["latitude_deg"]
+    north = slope(latitude, signals.rate_hz, 3)
+    east = slope(unwrap(signals["longitude_deg"]), signals.rate_hz, 3) * np.cos(np.radians(latitude))
+    return {"ground_speed_kt": np.hypot(north, east) * _FEET_PER_DEGREE / airdata.FPS_PER_KT}
+
+
+def _vertical_speed(signals: Signals) -> dict[str, Floats]:
+    if "vertical_speed_fpm" in signals:
+        return {}
+    altitude = airdata.steadiest_altitude_ft(signals)
+    steps = np.diff(altitude, prepend=altitude[0])
+    # Setting the altimeter moves it in one sample; the aircraft's own steps resemble their neighbours.
+    neighbours = (np.roll(steps, 1) + np.roll(steps, -1)) / 2
+    reset = np.abs(steps - neighbours) > 40 + 2 * np.abs(np.roll(steps, 1) - np.roll(steps, -1))
+    reset &= np.abs(steps) > 4 * np.abs(neighbours)
+    altitude = altitude - np.cumsum(np.where(reset, steps - neighbours, 0))
+    return {"vertical_speed_fpm": 60 * slope(altitude, signals.rate_hz, 1)}
+
+
+def _body_rates(signals: Signals) -> dict[str, Floats]:
+    if _has(signals, *_RATES) or not _has(signals, "heading_deg", "pitch_deg", "roll_deg"):
+        return {}
+    rates = attitude.body_rates(
+        signals["heading_deg"], signals["pitch_deg"], signals["roll_deg"], signals.rate_hz
+    )
+    # At high rates one step of a quantised angle would read as a large rate.
+    return {name: moving_mean(rates[:, axis], signals.rate_hz / 4) for axis, name in enumerate(_RATES)}
+
+
+def _flight_path(signals: Signals) -> dict[str, Floats]:
+    if "flight_path_deg" in signals:
+        return {}
+    climb_kt = signals.first_of("vertical_speed_fpm") / 60 / airdata.FPS_PER_KT
+    speed_kt = airdata.true_airspeed_kt(signals)
+    if "airspeed_kt" not in signals:
+        speed_kt = np.hypot(speed_kt, climb_kt)  # Ground speed is only the level part.
+    angle = np.degrees(np.arcsin(np.clip(climb_kt / np.maximum(speed_kt, 1), -1, 1)))
+    return {"flight_path_deg": np.where(speed_kt < 25, 0.0, angle)}
+
+
+def _load(signals: Signals) -> dict[str, Floats]:
+    """Lift carries the weight's share along the body's normal, and bends the path."""
+    if "normal_g" in signals or not _has(signals, "pitch_deg", "roll_deg", "pitch_rate_dps"):
+        return {}
+    speed_fps = airdata.true_airspeed_kt(signals) * airdata.FPS_PER_KT
+    pitch_rate = np.radians(moving_mean(signals["pitch_rate_dps"], signals.rate_hz))
+    weight = attitude.gravity(signals["pitch_deg"], signals["roll_deg"])[:, 2]
+    return {"normal_g": weight + speed_fps * pitch_rate / airdata.GRAVITY_FPS2}

@@ -1,0 +1,72 @@
+"""Samples that no aircraft produced, and conventions that differ from ours."""
+
+from collections import Counter
+
+import numpy as np
+
+from flightlake.arrays import Floats, Ints, wrap
+from flightlake.channels import CHANNELS, Channel
+from flightlake.errors import RecordingError
+
+# No radio altimeter's range ends lower, so a held maximum above this is the end of its range.
+_RADIO_CEILING_FT = 2400
+_ESSENTIAL = ("altitude_ft", "airspeed_kt", "pitch_deg")
+
+
+def sound_samples(
+    name: str, stamps: Floats, values: Floats, repairs: Counter[str]
+) -> tuple[Floats, Floats]:
+    """The stamps and values of one channel's believable samples."""
+    channel = CHANNELS[name]
+    if name == "pitch_deg" and np.nanmax(values, initial=0) > 270 >= np.nanmin(values, initial=0):
+        values = wrap(values)  # Unsigned, as some recorders keep angles.
+    recorded = int(np.isfinite(values).sum())
+    kept = (values >= channel.low) & (values <= channel.high)
+    if name in _ESSENTIAL and kept.any() and kept.sum() < recorded / 2 and _varies(values[~kept]):
+        raise RecordingError(
+            f"most values of {name} lie outside {channel.low:g} to {channel.high:g}; "
+            "give the column's unit in the profile"
+        )
+    stamps, values = stamps[kept], values[kept]
+    repairs["out_of_range"] += recorded - len(values)
+    if len(values) == 0:
+        return stamps, values
+
+    if channel.wraps_from is not None:
+        values = wrap(values, channel.wraps_from)
+    if name == "normal_g" and abs(np.median(values)) < 0.3:
+        values = values + 1  # Some recorders write the excess over 1 g.
+    spikes = _spikes(channel, stamps, values)
+    repairs["spikes"] += len(spikes)
+    stamps, values = np.delete(stamps, spikes), np.delete(values, spikes)
+    if name == "radio_altitude_ft" and values.max() > _RADIO_CEILING_FT:
+        pegged = values == values.max()
+        if pegged.sum() > 10:
+            stamps, values = stamps[~pegged], values[~pegged]
+    return stamps, values
+
+
+def _varies(values: Floats) -> bool:
+    """A wrong unit gives many different values; a fill gives one."""
+    return len(np.unique(values)) > 20
+
+
+def _spikes(channel: Channel, stamps: Floats, values: Floats) -> Ints:
+    """Up to two samples that leap out of steady values and straight back.
+
+    A fast maneuver has large steps all around, and a real peak builds up, so both survive.
+    """
+
+    def difference(a: Floats, b: Floats) -> Floats:
+        return a - b if channel.wraps_from is None else wrap(a - b)
+
+    leaps = np.flatnonzero(np.abs(difference(values[1:], values[:-1])) > channel.spike)
+    if len(leaps) == 0 or len(values) < 9:
+        return leaps[:0]
+    suspects = np.union1d(leaps, leaps + 1)
+    near = np.pad(np.arange(len(values)), 5, mode="reflect")[suspects[:, None] + np.arange(11)]
+    around, intervals = values[near], np.abs(np.diff(stamps[near]))
+    height = np.abs(np.median(difference(around[:, 3:8], around[:, 5:6]), axis=1))
+    rates = np.abs(difference(around[:, 1:], around[:, :-1])) / intervals
+    usual_step = np.median(rates, axis=1) * intervals[:, 3:7].max(axis=1)
+    return np.asarray(suspects[(height > channel.spike) & (height > 8 * usual_step)])

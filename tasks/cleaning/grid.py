@@ -1,0 +1,132 @@
+"""Channels with their own stamps, laid on one even clock."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from flightlake import attitude, limits
+from flightlake.arrays import Floats, Mask, unwrap, wrap
+from flightlake.channels import CHANNELS
+from flightlake.errors import RecordingError
+from flightlake.flight import Signals
+
+Series = tuple[Floats, Floats]
+
+# The longest gap that a straight line may cross.
+BRIDGE_S = 3.0
+_EULER = ("heading_deg", "pitch_deg", "roll_deg")
+
+
+@dataclass(frozen=True)
+class Gridded:
+    signals: Signals
+    bridged: Mask
+
+
+def sample_rate(stamps: Floats) -> float:
+    """Samples a second, gaps aside. Stamps are often rounded, so a near-whole rate is whole."""
+    steps = np.diff(stamps)
+    if len(steps) == 0:
+        return 0.0
+    typical = np.median(steps)
+    # Stamps rounded to a tenth turn 8 Hz into steps of 0.1 and 0.2, and none of them is a gap.
+    regular = steps[steps < 1.5 * typical] if typical > 0.2 else steps[steps < 2.5 * typical]
+    rate = 1 / float(regular.mean())
+    whole = round(rate) if rate > 0.75 else 1 / round(1 / rate)
+    return float(whole) if abs(rate / whole - 1) < 0.03 else float(f"{rate:.3g}")
+
+
+def fastest_rate(series: Mapping[str, Series]) -> float:
+    rate = max(sample_rate(stamps) for stamps, _ in series.values())
+    if not limits.SLOWEST_HZ <= rate <= limits.FASTEST_HZ:
+        raise RecordingError(
+            f"the samples come {rate:g} times a second, outside the limits of "
+            f"{limits.SLOWEST_HZ:g} to {limits.FASTEST_HZ}; check the time column and its unit"
+        )
+    return rate
+
+
+def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str]) -> Gridded:
+    """One unbroken stretch. Short gaps are bridged and marked; long ones stay empty."""
+    first = round(min(stamps[0] for stamps, _ in series.values()) * rate_hz)
+    count = round(max(stamps[-1] for stamps, _ in series.values()) * rate_hz) - first + 1
+    recorded = max(len(stamps) for stamps, _ in series.values())
+    if count > limits.SAMPLES:
+        raise RecordingError(
+            f"the recording is over the limit of {limits.SAMPLES:,} samples without a break; "
+            "split it by flight"
+        )
+    if count > 100 * recorded + 10_000:
+        raise RecordingError("the recording is over 99% gaps; check the time column")
+
+    channels, bridged = {}, np.zeros(count, bool)
+    places = {name: _places(stamps, rate_hz, first) for name, (stamps, _) in series.items()}
+    for name, (_, values) in series.items():
+        channels[name], filled = _laid_out(name, places[name], values, count, rate_hz)
+        bridged |= filled
+    if all(name in series and np.array_equal(places[name], places["roll_deg"]) for name in _EULER):
+        _mend_vertical(channels, places["roll_deg"], [series[name][1] for name in _EULER])
+    repairs["bridged_samples"] += int(bridged.sum())
+    return Gridded(Signals(rate_hz, first / rate_hz, channels), bridged)
+
+
+def _places(stamps: Floats, rate_hz: float, first: int) -> Floats:
+    """Each sample's position on the grid; samples that all lie close to it are put on it."""
+    places = stamps * rate_hz - first
+    nearest = np.rint(places)
+    close = np.abs(places - nearest).max() < 0.45 and np.diff(nearest).all()
+    return nearest if close else places
+
+
+def _laid_out(
+    name: str, places: Floats, values: Floats, count: int, rate_hz: float
+) -> tuple[Floats, Mask]:
+    if len(places) == count and np.array_equal(places, np.arange(count)):
+        return values, np.zeros(count, bool)
+    channel, grid = CHANNELS[name], np.arange(count)
+    steps = np.diff(places)
+    usual = float(np.median(steps)) if len(steps) else 1.0
+    before = np.maximum(np.searchsorted(places, grid, side="right") - 1, 0)
+    if channel.discrete:
+        laid = values[before]
+    else:
+        straight = values if channel.wraps_from is None else unwrap(values)
+        laid = _with_peaks(np.interp(grid, places, straight), places, straight)
+        laid = laid if channel.wraps_from is None else wrap(laid, channel.wraps_from)
+
+    span = np.where(grid == places[before], 0, np.append(steps, 0)[before])
+    outside = np.maximum(places[0] - grid, grid - places[-1]) >= usual
+    lost = outside | (span - usual > max(BRIDGE_S * rate_hz, usual) + 1e-6)
+    laid[lost] = np.nan
+    return laid, (span > 1.5 * usual) & ~lost
+
+
+def _with_peaks(laid: Floats, places: Floats, values: Floats) -> Floats:
+    """Interpolation shaves a peak that falls between grid points, so put each back."""
+    steps = np.diff(values)
+    turning = np.flatnonzero(steps[:-1] * steps[1:] <= 0) + 1
+    turning = turning[places[turning] % 1 != 0]
+    # Where two fall on one point the more extreme is written last.
+    turning = turning[np.argsort(np.abs(values[turning] - np.median(values)))]
+    laid[np.clip(np.rint(places[turning]).astype(int), 0, len(laid) - 1)] = values[turning]
+    return laid
+
+
+def _mend_vertical(channels: dict[str, Floats], places: Floats, angles: list[Floats]) -> None:
+    """Near the vertical a line between Euler angles is no real attitude; join rotations instead."""
+    steep = np.flatnonzero(np.abs(channels["pitch_deg"]) > 45)
+    after = np.searchsorted(places, steep)
+    inside = (after > 0) & (after < len(places))
+    steep, after = steep[inside], after[inside]
+    between = places[after] != steep
+    steep, after = steep[between], after[between]
+    if len(steep) == 0:
+        return
+    start, end = (attitude.quaternions(*(each[at] for each in angles)) for at in (after - 1, after))
+    share = ((steep - places[after - 1]) / (places[after] - places[after - 1]))[:, None]
+    nearer = np.where(np.einsum("ij,ij->i", start, end) < 0, -1, 1)[:, None]
+    joined = attitude.euler_angles(start * (1 - share) + nearer * end * share)
+    for name, values in zip(_EULER, joined, strict=True):
+        channels[name][steep] = values
