@@ -1,0 +1,158 @@
+"""Writing to the lake: duplicates are settled, then every table changes in one atomic step."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from flightlake.lake import duplicates, rows
+from flightlake.lake.rows import Row
+from flightlake.lake.schema import TABLES
+from flightlake.lake.staging import StagedFile, StagedFlight, month_of
+from flightlake.lake.store import Store, table_file
+
+_MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
+_BULKY = [name for name, table in TABLES.items() if table.layout == "flight"]
+_DUPLICATE = "another file holds the same flight; the duplicates table says which"
+
+
+@contextmanager
+def open_writer(root: Path) -> Iterator["Writer"]:
+    """A writer on the lake at `root`, which is made if it is not there."""
+    store = Store(root)
+    store.create({name: rows.to_parquet(rows.from_rows(name, [])) for name in TABLES})
+    with store.locked():
+        store.sweep()
+    with store.staging() as folder:
+        yield Writer(store, folder)
+
+
+class Writer:
+    def __init__(self, store: Store, folder: str) -> None:
+        self.store = store
+        self.folder = folder
+
+    def read(self, table: str) -> pa.Table:
+        """The whole of `files` or `duplicates`."""
+        return self._read(table, table_file(table))
+
+    def commit(self, files: Sequence[StagedFile]) -> None:
+        """Add these files and their flights. A file counts as done only once this returns."""
+        arrivals = [flight for file in files for flight in file.flights]
+        with self.store.locked():
+            flights = self._flights()
+            before = _rivals(flights, [flight.row for flight in arrivals])
+            register = duplicates.Register(before)
+            for flight in arrivals:
+                register.admit(flight.row)
+            added = [each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row]
+            removed = [each for each in before if register.kept.get(each["flight_id"]) is not each]
+
+            copies = self._copies(register)
+            staying = _without(flights, "flight_id", {each["flight_id"] for each in removed})
+            flights = pa.concat_tables([staying, *(each.small["flights"] for each in added)])
+            changed = {
+                table_file("duplicates"): ("duplicates", copies),
+                **self._monthly(added, removed),
+                table_file("files"): ("files", self._files(files, flights, copies)),
+            }
+            moves = {
+                table_file(table, month_of(flight.row), flight.row["flight_id"]): staged
+                for flight in added
+                for table, staged in flight.staged.items()
+            }
+            for name, (table, content) in changed.items():
+                ordered = content.sort_by([(column, "ascending") for column in TABLES[table].order])
+                moves[name] = self.store.stage(self.folder, rows.to_parquet(ordered))
+            gone = {table_file(t, month_of(f), f["flight_id"]) for f in removed for t in _BULKY}
+            self.store.publish(self.folder, moves, gone - moves.keys())
+        self.store.unstage(staged for flight in arrivals for staged in flight.staged.values())
+
+    def _read(self, table: str, name: str) -> pa.Table:
+        return rows.from_parquet(table, self.store.read(name))
+
+    def _flights(self) -> pa.Table:
+        months = self.store.months("flights")
+        return pa.concat_tables(self._read("flights", table_file("flights", m)) for m in months)
+
+    def _monthly(self, added: list[StagedFlight], removed: list[Row]) -> dict[str, tuple[str, pa.Table]]:
+        """The new content of each monthly file that changes."""
+        arriving = defaultdict(list)
+        for flight in added:
+            arriving[month_of(flight.row)].append(flight)
+        leaving = {flight["flight_id"] for flight in removed}
+        changed = {}
+        for month in arriving.keys() | set(map(month_of, removed)):
+            for table in _MONTHLY:
+                name = table_file(table, month)
+                staying = _without(self._read(table, name), "flight_id", leaving)
+                new = [flight.small[table] for flight in arriving[month]]
+                changed[name] = table, pa.concat_tables([staying, *new])
+        return changed
+
+    def _copies(self, register: duplicates.Register) -> pa.Table:
+        """The `duplicates` table, with every old id leading straight to a flight that is kept."""
+        successor = {flight["flight_id"]: winner for flight, winner in register.set_aside}
+        known = self.read("duplicates")
+        touched = pc.or_(
+            _among(known, "kept_flight_id", successor),
+            _among(known, "flight_id", successor.keys() | register.kept.keys()),
+        )
+        copies = {(each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()}
+        for flight, winner in register.set_aside:
+            copy = {name: flight[name] for name in ("flight_id", "path", "file_hash")}
+            copies[flight["flight_id"], flight["path"]] = copy | {"kept_flight_id": winner}
+        for flight in register.kept.values():
+            copies.pop((flight["flight_id"], flight["path"]), None)
+        for copy in copies.values():
+            while copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor:
+                copy["kept_flight_id"] = successor[copy["kept_flight_id"]]
+        new = rows.from_rows("duplicates", list(copies.values()))
+        return pa.concat_tables([known.filter(pc.invert(touched)), new])
+
+    def _files(self, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table) -> pa.Table:
+        """The `files` table, where a file whose flights are all set aside is a duplicate."""
+        arrived = rows.from_rows("files", [file.row for file in files])
+        known = _without(self.read("files"), "path", {file.row["path"] for file in files})
+        known = pa.concat_tables([known, arrived])
+        set_aside = pc.and_(
+            _among(known, "status", ("processed", "duplicate")),
+            pc.and_not(
+                pc.is_in(_source(known, "hash"), _source(copies, "file_hash")),
+                pc.is_in(_source(known, "hash"), _source(flights, "file_hash")),
+            ),
+        )
+        for column, text in (("status", "duplicate"), ("reason", _DUPLICATE)):
+            updated = pc.if_else(set_aside, text, known[column])
+            known = known.set_column(known.schema.get_field_index(column), column, updated)
+        return known
+
+
+def _source(table: pa.Table, hash_column: str) -> pa.Array:
+    """A path with its content's hash, since users overwrite one path with new flights."""
+    return pc.binary_join_element_wise(table[hash_column], table["path"], " ").combine_chunks()
+
+
+def _rivals(flights: pa.Table, arrivals: list[Row]) -> list[Row]:
+    """The lake's flights that could be the same as one of these, whatever their month."""
+    # A flight that began more than two days earlier is over, so only starts need be compared.
+    days = {day - back for each in arrivals for day in duplicates.days(each) for back in range(3)}
+    day = pc.divide(flights["start_time"].cast(pa.int64()), 86_400_000_000)
+    near = pc.and_(
+        _among(flights, "aircraft", {each["aircraft"] for each in arrivals}),
+        pc.is_in(day, pa.array(days, pa.int64())),
+    )
+    for column in ("fingerprint", "file_hash"):
+        near = pc.or_(near, _among(flights, column, {each[column] for each in arrivals}))
+    return list(flights.filter(near).to_pylist())
+
+
+def _among(table: pa.Table, column: str, values: Collection[str | None]) -> pa.Array:
+    return pc.is_in(table[column], pa.array(list(values), pa.string()), skip_nulls=True)
+
+
+def _without(table: pa.Table, column: str, values: Collection[str]) -> pa.Table:
+    return table.filter(pc.invert(_among(table, column, values)))

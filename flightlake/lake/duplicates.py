@@ -1,0 +1,104 @@
+"""Which of two recordings of one flight the lake keeps. Rows are those of `flights`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from datetime import timedelta
+
+from flightlake.lake.rows import Row
+from flightlake.spans import shared_s
+
+# Two displays of one aircraft place lift-off and touchdown a few seconds apart.
+_SLACK_S = 10
+
+
+class Register:
+    """The flights that are kept, as newcomers arrive one by one."""
+
+    def __init__(self, kept: Iterable[Row]) -> None:
+        self.kept: dict[str, Row] = {}
+        # Each flight set aside, with the id of the one that took its place.
+        self.set_aside: list[tuple[Row, str]] = []
+        self._by_key: defaultdict[Hashable, set[str]] = defaultdict(set)
+        for flight in kept:
+            self._keep(flight)
+
+    def admit(self, new: Row) -> None:
+        ids = {flight_id for key in _keys(new) for flight_id in self._by_key[key]}
+        rivals = [self.kept[flight_id] for flight_id in sorted(ids & self.kept.keys())]
+        winners = [old for old in rivals if not _rereads(new, old) and _beats(old, new)]
+        winner = max(winners, key=_rank, default=new)
+        for old in rivals:
+            if _rereads(new, old) or (winner is new and _beats(new, old)):
+                self.set_aside.append((self.kept.pop(old["flight_id"]), winner["flight_id"]))
+        if winner is new:
+            self._keep(new)
+        else:
+            self.set_aside.append((new, winner["flight_id"]))
+
+    def _keep(self, flight: Row) -> None:
+        self.kept[flight["flight_id"]] = flight
+        for key in _keys(flight):
+            self._by_key[key].add(flight["flight_id"])
+
+
+def days(flight: Row) -> set[int]:
+    """The days since 1970 that the flight touches."""
+    if flight["start_time"] is None:
+        return set()
+    end = flight["start_time"] + timedelta(seconds=flight["end_s"] - flight["start_s"])
+    first, last = (int(each.timestamp() // 86_400) for each in (flight["start_time"], end))
+    return set(range(first, last + 1))
+
+
+def _keys(flight: Row) -> set[Hashable]:
+    """Two flights can be the same one only if they share a key."""
+    dated = {(flight["aircraft"], day) for day in days(flight) if flight["aircraft"]}
+    return {flight["fingerprint"], flight["file_hash"], *dated}
+
+
+def _rereads(new: Row, old: Row) -> bool:
+    """The same file again, perhaps under another profile: the newer reading stands."""
+    return new["path"] == old["path"] and _contains(new, old)
+
+
+def _contains(a: Row, b: Row) -> bool:
+    """Whether they are one flight by id, or by being the same part of the same bytes."""
+    shared = shared_s((a["start_s"], a["end_s"]), (b["start_s"], b["end_s"]))
+    same_part = a["file_hash"] == b["file_hash"] and shared > (b["end_s"] - b["start_s"]) / 2
+    return bool(same_part or a["flight_id"] == b["flight_id"])
+
+
+def _beats(a: Row, b: Row) -> bool:
+    return _covers(a, b) and (not _covers(b, a) or _rank(a) > _rank(b))
+
+
+def _covers(a: Row, b: Row) -> bool:
+    if _contains(a, b):
+        return True
+    facts = [(a[name], b[name]) for name in ("aircraft", "start_time")]
+    if any(None in pair for pair in facts):
+        agree = all(None in pair or pair[0] == pair[1] for pair in facts)
+        return agree and a["fingerprint"] == b["fingerprint"]
+    if a["aircraft"] != b["aircraft"]:
+        return False
+    spans_a, spans_b = _covered(a), _covered(b)
+    shared = sum(shared_s(one, other) for one in spans_a for other in spans_b)
+    flown = sum(end - start for start, end in spans_b)
+    return shared >= max(flown - _SLACK_S, 0.8 * flown)
+
+
+def _covered(flight: Row) -> list[tuple[float, float]]:
+    zero = flight["start_time"].timestamp() - flight["start_s"]
+    return [(zero + start, zero + end) for start, end in json.loads(flight["covered_s"])]
+
+
+def _rank(flight: Row) -> tuple[int, int, int, list[int]]:
+    """Fuller first. Between equals the plainer path wins, so arrival order never decides."""
+    known = ("aircraft", "start_time", "takeoff_s", "landing_s")
+    return (
+        sum(flight[name] is not None for name in known),
+        flight["recorded_values"],
+        -len(flight["path"]),
+        [-ord(letter) for letter in flight["path"] + flight["flight_id"]],
+    )

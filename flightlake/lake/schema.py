@@ -1,0 +1,172 @@
+"""The lake's tables. Each column is declared here once, with its type and meaning."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from flightlake.channels import CHANNELS
+
+FORMAT_VERSION = 1
+
+# Only what Spark reads too: signed integers, and timestamps in microseconds.
+Kind = Literal["text", "int", "float", "float32", "bool", "time"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    row: str
+    # One file for the whole table, one for each month, or one for each flight.
+    layout: Literal["whole", "month", "flight"]
+    order: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+
+# The series that each window is summarised over, and the summaries.
+WINDOW_SERIES = {
+    "normal_g": "load factor",
+    "bank_deg": "bank to either side",
+    "pitch_deg": "pitch",
+    "roll_rate_dps": "roll rate",
+    "pitch_rate_dps": "pitch rate",
+    "flight_path_deg": "climb angle",
+}
+WINDOW_STATISTICS = {
+    "mean": "Mean",
+    "variance": "Variance",
+    "rms": "Root mean square",
+    "arma_entropy": "ARMA entropy",
+    "wavelet_entropy": "Wavelet singular entropy",
+}
+FEATURES = tuple(
+    Column(f"{series}_{statistic}", "float32", f"{summary} of {meaning}")
+    for series, meaning in WINDOW_SERIES.items()
+    for statistic, summary in WINDOW_STATISTICS.items()
+)
+
+_FLIGHT_ID = Column("flight_id", "text", "The flight")
+_START = Column("start_s", "float", "Where it starts, in seconds since the recording's first sample")
+_END = Column("end_s", "float", "Where it ends")
+_MODEL = Column("model_version", "text", "The model that made the row")
+_PATH = Column("path", "text", "The file's absolute path")
+_FILE_HASH = Column("file_hash", "text", "The file's `hash` when it was read")
+_FORMAT = Column("format", "text", "The format recognised")
+_BY_START = ("flight_id", "start_s")
+
+_TABLES = (
+    Table("files", "each file seen", "whole", ("path",), (
+        _PATH,
+        _FORMAT,
+        Column("status", "text", "`processed`, `ground_only`, `duplicate`, `ignored` or `rejected`"),
+        Column("reason", "text", "Why, for any status but `processed`"),
+        Column("size_bytes", "int", "Size"),
+        Column("modified_time", "time", "Last modification"),
+        Column("hash", "text", "SHA-256 of the content"),
+        Column("profile_hash", "text", "A digest of the profile that it was read with"),
+    )),
+    Table("flights", "each flight", "month", ("flight_id",), (
+        Column("flight_id", "text", "Made from the content, so it survives renaming"),
+        _PATH,
+        _FILE_HASH,
+        _FORMAT,
+        Column("fleet", "text", "From the profile, or else the airframe that the file names"),
+        Column("category", "text", "`trainer` or `transport`"),
+        Column("aircraft", "text", "Registration, or else the recorder's serial number"),
+        Column("start_time", "time", "The instant of `start_s`"),
+        Column("takeoff_time", "time", "The instant of `takeoff_s`"),
+        _START,
+        _END,
+        Column("takeoff_s", "float", "First lift-off; null if the recording starts in the air"),
+        Column("landing_s", "float", "Last touchdown; null if the recording ends in the air"),
+        Column("airborne_s", "float", "Time in the air"),
+        Column("landings", "int", "Touchdowns, touch-and-goes included"),
+        Column("rate_hz", "float", "Rows a second in `signals`"),
+        Column("checks", "text", "Which of phases, maneuvers and states could be assessed"),
+        Column("derived", "text", "Channels that were worked out, not recorded"),
+        Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
+        Column("covered_s", "text", "JSON: the recorded stretches from lift-off to touchdown"),
+        Column("recorded_values", "int", "Samples of all recorded channels; the fuller copy is kept"),
+        Column("fingerprint", "text", "A digest of the samples alone"),
+    )),
+    Table("duplicates", "each copy of a flight that was set aside", "whole", ("path", "flight_id"), (
+        Column("flight_id", "text", "The copy's own id, which `Lake.signals` still accepts"),
+        _PATH,
+        _FILE_HASH,
+        Column("kept_flight_id", "text", "The flight that stands for it"),
+    )),
+    Table("phases", "each stretch of one phase", "month", _BY_START, (
+        _FLIGHT_ID,
+        Column("phase", "text",
+               "`ground`, `takeoff_roll`, `climb`, `level`, `turn`, `descent`, `landing` "
+               "or `not_assessable`"),
+        _START,
+        _END,
+        _MODEL,
+    )),
+    Table("maneuvers", "each maneuver", "month", _BY_START, (
+        _FLIGHT_ID,
+        Column("maneuver", "text", "Its name in the catalogue"),
+        _START,
+        _END,
+        Column("direction", "text", "`left` or `right`, where it has a side"),
+        Column("confidence", "float", "SDNN's probability for the name"),
+        Column("uadtw_distance", "float", "Mean warped cost against the nearest standard sequence"),
+        Column("entry_altitude_ft", "float", "Altitude at `start_s`"),
+        Column("exit_altitude_ft", "float", "Altitude at `end_s`"),
+        Column("entry_airspeed_kt", "float", "Airspeed at `start_s`"),
+        Column("exit_airspeed_kt", "float", "Airspeed at `end_s`"),
+        Column("entry_heading_deg", "float", "Heading at `start_s`"),
+        Column("exit_heading_deg", "float", "Heading at `end_s`"),
+        Column("peak_bank_deg", "float", "Greatest bank to either side"),
+        Column("peak_normal_g", "float", "Greatest load"),
+        Column("least_normal_g", "float", "Least load"),
+        Column("grade", "text", "Null: maneuvers are not graded"),
+        _MODEL,
+    )),
+    Table("states", "each airborne stretch of one state", "month", _BY_START, (
+        _FLIGHT_ID,
+        Column("state", "text", "`normal`, `abnormal` or `not_assessable`"),
+        _START,
+        _END,
+        Column("probability", "float", "Mean probability over the stretch that it is abnormal"),
+        Column("during_maneuver", "text", "The maneuvers that an abnormal stretch overlaps"),
+        Column("alert", "bool", "Abnormal, and not an intended maneuver flown above the floor"),
+        Column("channels", "text", "The channels that drove an abnormal verdict, strongest first"),
+        _MODEL,
+    )),
+    Table("events", "each take-off and touchdown", "month", ("flight_id", "time_s"), (
+        _FLIGHT_ID,
+        Column("event", "text", "`takeoff` or `touchdown`"),
+        Column("time_s", "float", "When, in seconds since the recording's first sample"),
+        Column("value", "float", "Airspeed in knots"),
+    )),
+    Table("signals", "each sample, cleaned but not smoothed", "flight", ("flight_id", "time_s"), (
+        _FLIGHT_ID,
+        Column("time_s", "float", "Seconds since the recording's first sample"),
+        # A float32 would round a position to a metre.
+        *(Column(name, "float" if name in ("latitude_deg", "longitude_deg") else "float32",
+                 channel.meaning) for name, channel in CHANNELS.items()),
+        Column("airborne", "bool", "Whether the aircraft was flying"),
+        Column("bridged", "bool", "Whether some channel was filled in across a short gap"),
+    )),
+    Table("features", "each airborne window", "flight", _BY_START, (
+        _FLIGHT_ID, _START, _END, *FEATURES,
+    )),
+    Table("forecasts", "each target, instant and horizon", "flight", ("flight_id", "time_s"), (
+        _FLIGHT_ID,
+        Column("target", "text", "The channel forecast"),
+        Column("time_s", "float", "When the forecast was made"),
+        Column("horizon_s", "float", "How far ahead"),
+        Column("predicted", "float32", "The forecast"),
+        Column("actual", "float32", "What followed"),
+        _MODEL,
+    )),
+)  # fmt: skip
+
+TABLES = {table.name: table for table in _TABLES}
