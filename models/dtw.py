@@ -1,0 +1,118 @@
+"""Dynamic time warping with squared cost (Li et al. 2023, algorithm 1).
+
+One alignment is a chain of dependent steps, so the kernel runs many candidates side by side.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from flightlake.arrays import Floats
+
+_LANES = 64
+_FAR = np.float32(3e38)
+
+
+def distances(query: ArrayLike, candidates: ArrayLike) -> Floats:
+    """The accumulated squared cost of one series, (m,), against each row of (n, k).
+
+    Series of d channels have shapes (m, d) and (n, k, d). The sums are in float32, good to
+    about six digits. A NaN or infinity in either series makes its cost NaN.
+    """
+    query, candidates = np.asarray(query, np.float64), np.asarray(candidates)
+    if query.ndim == 1 and candidates.ndim == 2:
+        query, candidates = query[:, None], candidates[:, :, None]
+    if (query.ndim, candidates.ndim) != (2, 3) or query.shape[1] != candidates.shape[2]:
+        raise ValueError("expected shapes (m,) and (n, k), or (m, d) and (n, k, d)")
+    if query.size == 0 or candidates.shape[1] == 0:
+        raise ValueError("a series cannot be empty")
+    if not np.isfinite(query).all():
+        return np.full(len(candidates), np.nan)
+    # Taking out the offset first keeps float32's digits for the differences.
+    centre = query.mean(axis=0)
+    rows = np.zeros((len(query) + 3, len(centre)), np.float32)
+    rows[: len(query)] = query - centre
+    # As a tuple the width is part of the type, so numba compiles the loop over channels away.
+    return np.asarray(_distances(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre)))
+
+
+@njit(cache=True, nogil=True)
+def _distances(rows: Floats, candidates: Floats, centre: tuple[float, ...]) -> Floats:
+    count, length, _ = candidates.shape
+    width = len(centre)
+    costs = np.empty(count)
+    block = np.zeros((length, width * _LANES), np.float32)
+    above = np.empty((length, _LANES), np.float32)
+    for first in range(0, count, _LANES):
+        lanes = min(_LANES, count - first)
+        for lane in range(lanes):
+            nan_unless_finite = 0.0
+            for j in range(length):
+                for c in range(width):
+                    value = candidates[first + lane, j, c] - centre[c]
+                    block[j, c * _LANES + lane] = value
+                    nan_unless_finite += value * 0.0
+            costs[first + lane] = nan_unless_finite
+        _sweep(rows, block, above, centre)
+        costs[first : first + lanes] += above[length - 1, :lanes]
+    return costs
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _sweep(rows: Floats, block: Floats, above: Floats, centre: tuple[float, ...]) -> None:
+    """Leave in `above` the last row of accumulated cost, for one block of candidates.
+
+    Four rows advance together, which halves the time; `rows` has three spare ones for that.
+    """
+    steps = len(rows) - 3
+    left = np.empty(5 * _LANES, np.float32)  # The previous column: the row above, then these four.
+    above[:] = _FAR
+    for i in range(0, steps, 4):
+        left[:] = _FAR
+        if i == 0:
+            left[:_LANES] = 0
+        q1, q2, q3, q4, real = rows[i], rows[i + 1], rows[i + 2], rows[i + 3], steps - i
+        for j in range(len(block)):
+            values, totals = block[j], above[j]
+            for lane in range(_LANES):
+                c1 = c2 = c3 = c4 = np.float32(0)
+                for c in range(len(centre)):
+                    value = values[c * _LANES + lane]
+                    c1 += (value - q1[c]) ** 2
+                    c2 += (value - q2[c]) ** 2
+                    c3 += (value - q3[c]) ** 2
+                    c4 += (value - q4[c]) ** 2
+                l0, l1, l2 = left[lane], left[_LANES + lane], left[2 * _LANES + lane]
+                l3, l4 = left[3 * _LANES + lane], left[4 * _LANES + lane]
+                t0 = totals[lane]
+                t1 = c1 + min(min(l0, l1), t0)
+                t2 = c2 + min(min(l1, l2), t1)
+                t3 = c3 + min(min(l2, l3), t2)
+                t4 = c4 + min(min(l3, l4), t3)
+                left[lane], left[_LANES + lane], left[2 * _LANES + lane] = t0, t1, t2
+                left[3 * _LANES + lane], left[4 * _LANES + lane] = t3, t4
+                totals[lane] = t4 if real > 3 else t3 if real == 3 else t2 if real == 2 else t1
+
+
+@njit(cache=True, nogil=True)
+def path_costs(queries: Floats, candidates: Floats) -> Floats:
+    """For each pair of (m, d) and (k, d) series, the best path's cost at each step of the query."""
+    count, steps, width = queries.shape
+    length = candidates.shape[1]
+    along = np.zeros((count, steps), np.float32)
+    cost = np.empty((steps, length), np.float32)
+    total = np.full((steps + 1, length + 1), _FAR, np.float32)
+    total[0, 0] = 0
+    for n in range(count):
+        cost[:] = 0
+        for i in range(steps):
+            for j in range(length):
+                for c in range(width):
+                    cost[i, j] += (queries[n, i, c] - candidates[n, j, c]) ** 2
+                total[i + 1, j + 1] = cost[i, j] + min(total[i, j], total[i, j + 1], total[i + 1, j])
+        i, j = steps, length
+        while i > 0 and j > 0:
+            along[n, i - 1] += cost[i - 1, j - 1]
+            corner, up, left = total[i - 1, j - 1], total[i - 1, j], total[i, j - 1]
+            i, j = i - int(min(corner, up) <= left), j - int(corner <= up or left < up)
+    return along

@@ -1,0 +1,47 @@
+"""A Gaussian process classifier with the Laplace approximation, kept as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from flightlake.arrays import Floats, Mask
+
+# An exact GP is cubic in its training set.
+MOST_POINTS = 256
+
+
+@dataclass(frozen=True)
+class GaussianProcess:
+    points: Floats
+    # The kernel's amplitude and length scale.
+    kernel: Floats
+    # The latent mean is k @ `weights`, and its variance the amplitude less |k @ `whitener`|².
+    weights: Floats
+    whitener: Floats
+
+    @classmethod
+    def fit(cls, points: Floats, positive: Mask, seed: int) -> "GaussianProcess":
+        from sklearn.gaussian_process import GaussianProcessClassifier
+        from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+
+        chosen = np.random.default_rng(seed).permutation(len(points))[:MOST_POINTS]
+        points, positive = points[chosen].astype(np.float64), positive[chosen]
+        kernel = ConstantKernel(10, (1e-2, 1e4)) * RBF(1, (1e-2, 1e2))
+        fitted = GaussianProcessClassifier(kernel, random_state=seed).fit(points, positive)
+        laplace = fitted.base_estimator_
+        return cls(
+            points,
+            np.array([fitted.kernel_.k1.constant_value, fitted.kernel_.k2.length_scale]),
+            laplace.y_train_ - laplace.pi_,
+            np.linalg.solve(laplace.L_, np.diag(laplace.W_sr_)).T,
+        )
+
+    def probability(self, points: Floats) -> Floats:
+        amplitude, scale = self.kernel
+        a, b = points / scale, self.points / scale
+        squared = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+        similarity = amplitude * np.exp(-squared / 2)
+        variance = np.maximum(amplitude - ((similarity @ self.whitener) ** 2).sum(axis=1), 0)
+        # The probit approximation to the logistic's mean under that Gaussian.
+        odds = similarity @ self.weights / np.sqrt(1 + np.pi * variance / 8)
+        return np.asarray(0.5 + np.tanh(odds / 2) / 2)

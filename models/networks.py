@@ -1,0 +1,59 @@
+"""What the torch models share: the device, arrays in and out, and the training loop."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from flightlake.models.stored import Arrays
+
+Network = TypeVar("Network", bound=nn.Module)
+Device = str | torch.device | None
+
+
+def pick_device(device: Device = None) -> torch.device:
+    """The device asked for; otherwise CUDA where there is one."""
+    return torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def tensor(values: NDArray[Any], network: nn.Module) -> Tensor:
+    """The values as float32, on the network's device."""
+    return torch.as_tensor(values, dtype=torch.float32, device=next(network.parameters()).device)
+
+
+def arrays_of(network: nn.Module) -> Arrays:
+    return {name: each.cpu().numpy() for name, each in network.state_dict().items()}
+
+
+def restored(network: Network, arrays: Arrays, device: Device) -> Network:
+    network.load_state_dict({name: torch.tensor(each) for name, each in arrays.items()})
+    return network.to(pick_device(device)).eval()
+
+
+def descend(
+    network: nn.Module,
+    loss_of: Callable[[Tensor], Tensor],
+    examples: int,
+    epochs: int,
+    batch: int = 128,
+    rate: float = 1e-3,
+    decay: float = 0.0,
+) -> None:
+    """Adam over shuffled batches of example indexes, with the rate annealed to nothing."""
+    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=decay)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * -(-examples // batch))
+    network.train()
+    for chosen in batches(examples, epochs, batch):
+        optimiser.zero_grad()
+        loss_of(chosen).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 5)
+        optimiser.step()
+        schedule.step()
+    network.eval()
+
+
+def batches(examples: int, epochs: int, batch: int) -> Iterable[Tensor]:
+    for _ in range(epochs):
+        yield from torch.randperm(examples).split(batch)

@@ -1,0 +1,73 @@
+"""SRBM-GP (Wu and Chu 2017): window features, folded by the RBM stack, classified by the GP."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import torch
+
+from flightlake.arrays import Floats, Mask
+from flightlake.models.gp import GaussianProcess
+from flightlake.models.networks import Device, arrays_of, pick_device, restored
+from flightlake.models.srbm import SparseRBMStack
+from flightlake.models.stored import Weights
+
+_HIDDEN = (30, 3)
+
+
+@dataclass(frozen=True)
+class StateModel:
+    # Of normal windows, so that a standardised zero is ordinary flight.
+    centre: Floats
+    spread: Floats
+    stack: SparseRBMStack
+    process: GaussianProcess
+    version: str = "unsaved"
+
+    @classmethod
+    def fit(
+        cls, features: Floats, abnormal: Mask, jitter: Floats, seed: int, device: Device = None
+    ) -> "StateModel":
+        torch.manual_seed(seed)
+        centre = np.nanmean(features[~abnormal], axis=0)
+        spread = np.maximum(np.nanstd(features, axis=0), 1e-6)
+        standard = _standardised(features, centre, spread)
+        stack = SparseRBMStack([features.shape[1], *_HIDDEN]).to(pick_device(device))
+        stack.pretrain(standard)
+        stack.fine_tune(standard, abnormal, jitter)
+        return cls(centre, spread, stack, GaussianProcess.fit(stack.encode(standard), abnormal, seed))
+
+    @classmethod
+    def load(cls, weights: Weights, device: Device = None) -> "StateModel":
+        scale = weights.part("scale")
+        stack = SparseRBMStack([len(scale["centre"]), *_HIDDEN])
+        return cls(
+            scale["centre"],
+            scale["spread"],
+            restored(stack, weights.part("stack"), device),
+            GaussianProcess(**weights.part("process")),
+            weights.version,
+        )
+
+    def weights(self) -> Weights:
+        scale = {"centre": self.centre, "spread": self.spread}
+        parts = {"scale": scale, "stack": arrays_of(self.stack), "process": asdict(self.process)}
+        return Weights.of(parts, {})
+
+    def probability(self, features: Floats) -> Floats:
+        """That each window is abnormal."""
+        standard = _standardised(features, self.centre, self.spread)
+        return self.process.probability(self.stack.encode(standard))
+
+    def blame(self, features: Floats, groups: Mask) -> Floats:
+        """For each group of features, the evidence in these windows with the rest made ordinary."""
+        standard = _standardised(features, self.centre, self.spread)
+        alone = self.stack.evidence(standard[None] * groups[:, None, :]).mean(axis=1)
+        without = self.stack.evidence(standard[None] * ~groups[:, None, :]).mean(axis=1)
+        nothing = self.stack.evidence(np.zeros_like(standard[:1]))
+        # Either measure alone saturates: one when no group suffices, the other when several do.
+        return np.asarray(alone - nothing + self.stack.evidence(standard).mean() - without)
+
+
+def _standardised(features: Floats, centre: Floats, spread: Floats) -> Floats:
+    """A missing feature becomes an ordinary one."""
+    return np.clip(np.nan_to_num((features - centre) / spread), -6, 6)

@@ -1,0 +1,44 @@
+"""Model files: named arrays and JSON settings in safetensors, so that loading runs no code."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+SHIPPED = Path(__file__).with_name("weights")
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Weights:
+    arrays: Arrays
+    settings: dict[str, Any]
+    # The file's name and the start of its hash. Unsaved weights have none.
+    version: str = "unsaved"
+
+    @classmethod
+    def of(cls, parts: Mapping[str, Arrays], settings: dict[str, Any]) -> "Weights":
+        arrays = {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
+        return cls(arrays, settings)
+
+    @classmethod
+    def load(cls, path: Path) -> "Weights":
+        data = path.read_bytes()
+        arrays = safetensors.numpy.load(data)
+        settings = json.loads(arrays.pop("settings").tobytes())
+        return cls(arrays, settings, f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}")
+
+    def save(self, path: Path) -> None:
+        arrays = {name: np.require(each, requirements="C") for name, each in self.arrays.items()}
+        arrays["settings"] = np.frombuffer(json.dumps(self.settings).encode(), np.uint8)
+        path.write_bytes(safetensors.numpy.save(arrays))
+
+    def part(self, part: str) -> Arrays:
+        prefix = f"{part}/"
+        return {n.removeprefix(prefix): a for n, a in self.arrays.items() if n.startswith(prefix)}

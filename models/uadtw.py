@@ -1,0 +1,120 @@
+"""UADTW search (Li et al. 2023, section 2.1): where a flight resembles a standard sequence."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from flightlake.arrays import Floats, Ints
+from flightlake.models import dtw
+from flightlake.models.autoencoder import Autoencoder
+from flightlake.models.motion import MIRROR, WIDTH, Motion
+from flightlake.models.prefilter import best_apart, nearest_profile
+
+STEPS, ROUGH_STEPS = 24, 8
+# Each window length is this much longer than the last, so none is over a tenth from the truth.
+_SCALE = 1.2
+_PER_CLASS = 4
+
+
+@dataclass(frozen=True)
+class Standard:
+    """One maneuver's standard sequences, to both sides, and how far from them it can be."""
+
+    sequences: Floats
+    shortest_s: float
+    longest_s: float
+    rough_limit: float
+    warped_limit: float = np.inf
+
+    @classmethod
+    def fit(cls, examples: Floats, durations_s: Floats, offset: Floats, seed: int) -> "Standard":
+        """From exact examples, and from `offset` ones cut as roughly as a search cuts them."""
+        from sklearn.cluster import KMeans
+
+        apart = [((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * MIRROR)]
+        one_side = np.where((apart[1] < apart[0])[:, None, None], examples * MIRROR, examples)
+        clusters = KMeans(min(_PER_CLASS, len(examples)), n_init=4, random_state=seed)
+        centres = clusters.fit(one_side.reshape(len(examples), -1)).cluster_centers_
+        centres = centres.reshape(-1, STEPS, WIDTH).astype(np.float32)
+        sequences = np.concatenate([centres, centres * MIRROR])
+        misses = ((rough(offset)[:, None] - rough(sequences)) ** 2).sum(axis=3).mean(axis=2)
+        return cls(
+            sequences,
+            float(durations_s.min() / 1.4),
+            float(durations_s.max() * 1.4),
+            limit_above(misses.min(axis=1)),
+        )
+
+
+def limit_above(distances: Floats) -> float:
+    """A threshold that passes nearly every true maneuver, with room for other aircraft."""
+    return float(1.5 * np.quantile(distances, 0.98))
+
+
+def rough(sequences: Floats) -> Floats:
+    return np.asarray(sequences.reshape(len(sequences), ROUGH_STEPS, -1, WIDTH).mean(axis=2))
+
+
+def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floats]:
+    """For each standard, the (start, end) of windows near it in Euclidean distance."""
+    strips: dict[float, Floats] = {}
+    found = []
+    for standard in standards:
+        templates, spans, costs = rough(standard.sequences), [], []
+        first, last = np.log([standard.shortest_s, standard.longest_s]) / np.log(_SCALE)
+        for duration in _SCALE ** np.arange(np.floor(first), np.ceil(last) + 1):
+            if duration not in strips:
+                strips[duration] = np.ascontiguousarray(motion.strip(duration, ROUGH_STEPS).T)
+            profile = nearest_profile(strips[duration], templates)
+            near = np.flatnonzero(profile < standard.rough_limit)
+            starts = motion.start_s + near * (duration / ROUGH_STEPS)
+            spans.append(np.column_stack([starts, starts + duration]))
+            costs.append(profile[near])
+        every, cost = np.concatenate(spans), np.concatenate(costs)
+        usable = motion.usable(every)
+        found.append(every[usable][best_apart(every[usable], cost[usable], 0.45)])
+    return found
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Spans of one flight, each set against every class's standard sequences."""
+
+    # (spans, classes): the mean warped cost of a step.
+    distances: Floats
+    # (spans, STEPS): the costs along the path to the nearest sequence of any class.
+    path_costs: Floats
+
+
+class Uadtw:
+    def __init__(self, standards: dict[str, Standard], autoencoder: Autoencoder) -> None:
+        self.standards, self.autoencoder = standards, autoencoder
+        self._folded = np.concatenate([autoencoder.fold(s.sequences) for s in standards.values()])
+        self._firsts = np.cumsum([0, *(len(s.sequences) for s in standards.values())])[:-1]
+
+    def search(self, motion: Motion, wanted: Collection[str]) -> tuple[Floats, Ints]:
+        """The (start, end) of each candidate, and the index of the class that it resembles."""
+        standards = list(self.standards.values())
+        classes = [n for n, name in enumerate(self.standards) if name in wanted]
+        found = rough_candidates(motion, (standards[n] for n in classes))
+        spans = np.concatenate([np.empty((0, 2)), *found])
+        resembles = np.repeat(np.array(classes, int), [len(each) for each in found])
+        if len(spans) == 0:
+            return spans, resembles
+        distances = self._distances(self.autoencoder.fold(motion.sequences(spans, STEPS)))
+        nearest = np.minimum.reduceat(distances, self._firsts, axis=1)
+        limits = np.array([standard.warped_limit for standard in standards])
+        near = nearest[np.arange(len(spans)), resembles] < limits[resembles]
+        return spans[near], resembles[near]
+
+    def match(self, sequences: Floats) -> Matches:
+        folded = self.autoencoder.fold(sequences)
+        distances = self._distances(folded)
+        # The nearest of all classes, in training too: the true class's would leak the label.
+        along = dtw.path_costs(self._folded[distances.argmin(axis=1)], folded)
+        return Matches(np.minimum.reduceat(distances, self._firsts, axis=1), along)
+
+    def _distances(self, folded: Floats) -> Floats:
+        candidates = folded.astype(np.float64)
+        return np.column_stack([dtw.distances(each, candidates) for each in self._folded]) / STEPS
