@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flightlake.arrays import Floats
 from flightlake.flight import Signals
 from flightlake.simulator.airframe import STEP_S
 from flightlake.simulator.autopilot import Demand
 from flightlake.simulator.figures import set_up
 from flightlake.simulator.pilot import Flying, Pilot, steps
 
+LIGHT_CHOP_RMS_G = 0.12
 MODERATE_RMS_G = 0.17
 MODERATE_PEAK_G = 0.5
 UPSET_BANK_DEG = {"transport": 55, "trainer": 75}
@@ -26,7 +26,7 @@ def turbulence(pilot: Pilot) -> Flying:
     heading_deg, seconds = pilot.state.heading_deg, pilot.draw(30, 120)
     bank_deg = pilot.side() * pilot.draw(10, 22) if pilot.chance(0.25) else 0
     climb_fpm = pilot.aircraft.climb_fpm * pilot.draw(-0.4, 0.5) if pilot.chance(0.4) else 0
-    pilot.weather.turbulence_g = pilot.draw(0.19, 0.38)
+    pilot.weather.turbulence_g = pilot.draw(0.21, 0.38)
     with pilot.attempting("turbulence"):
         for _ in steps(seconds):
             yield pilot.hold(bank_deg or pilot.bank_for(heading_deg), climb_fpm, speed_kt)
@@ -35,13 +35,8 @@ def turbulence(pilot: Pilot) -> Flying:
     yield from pilot.straight(6, speed_kt)
 
 
-def load_scatter_g(signals: Signals) -> Floats:
-    """The normal load, less what the bank angle calls for."""
-    return np.asarray(signals["normal_g"] - 1 / np.cos(np.radians(signals["roll_deg"])))
-
-
 def _moderate_or_worse(signals: Signals, category: str) -> bool:
-    scatter_g = load_scatter_g(signals)
+    scatter_g = signals["normal_g"] - 1 / np.cos(np.radians(signals["roll_deg"]))
     return bool(scatter_g.std() >= MODERATE_RMS_G and np.abs(scatter_g).max() >= MODERATE_PEAK_G)
 
 
@@ -49,7 +44,7 @@ def upset(pilot: Pilot) -> Flying:
     """The aircraft departs by itself, the pilot is startled for a moment, then recovers."""
     aircraft = pilot.aircraft
     speed_kt = aircraft.cruise_kt * pilot.draw(0.88, 1.0)
-    yield from set_up(pilot, speed_kt, extra_height_ft=0.5 * aircraft.work_height_ft)
+    yield from set_up(pilot, speed_kt, extra_height_ft=max(0.5 * aircraft.work_height_ft, 1500))
     yield from pilot.straight(pilot.draw(5, 12), speed_kt)
     pilot.weather.turbulence_g = pilot.draw(0, 0.2)
     with pilot.attempting("upset"):
@@ -73,7 +68,7 @@ def _roll_departure(pilot: Pilot) -> Flying:
     load_g, buffet_rps, rolled_deg = pilot.draw(0.1, 1.5), pilot.draw(1, 3), 0.0
     for step in steps(15):
         rolled_deg += math.degrees(pilot.state.roll_rate_rps) * STEP_S
-        if abs(rolled_deg) > angle_deg:
+        if abs(rolled_deg) > angle_deg or pilot.state.pitch_deg < -50:
             return
         buffet = math.sin(buffet_rps * step * STEP_S)
         yield Demand(

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flightlake.arrays import moving_mean
 from flightlake.catalogue import CATALOGUE, steep_turns
 from flightlake.flight import Signals
 from flightlake.labels import Label
-from flightlake.simulator.hazards import HAZARDS
+from flightlake.simulator.hazards import HAZARDS, LIGHT_CHOP_RMS_G
 from flightlake.spans import close_gaps, drop_short, overlap, runs, shared_s
 
 
@@ -41,24 +42,25 @@ def judge(signals: Signals, attempts: Sequence[Label], category: str) -> Verdict
             verdicts.hazards.append(attempt)
         else:
             verdicts.unusual.append(attempt)
-    verdicts.unusual.extend(_entries_and_exits(signals, attempts))
+    verdicts.unusual.extend(_unsettled(signals, attempts))
     for labels in verdicts:
         labels.sort(key=lambda each: each.start_s)
     return verdicts
 
 
-def _entries_and_exits(signals: Signals, attempts: Sequence[Label]) -> list[Label]:
-    """The dives and hard pulls between figures, which ordinary flying never holds."""
-    pitch_deg = signals["pitch_deg"]
+def _unsettled(signals: Signals, attempts: Sequence[Label]) -> list[Label]:
+    """Outside the attempts: the dives and pulls between figures, and air worse than light chop."""
+    rate_hz, pitch_deg = signals.rate_hz, signals["pitch_deg"]
+    attempted = np.zeros(len(signals), dtype=bool)
+    for attempt in attempts:
+        attempted[signals.index(attempt.start_s) : signals.index(attempt.end_s)] = True
     lift_g = signals["normal_g"] * np.cos(np.radians(signals["roll_deg"]))
     violent = (pitch_deg > 25) | (pitch_deg < -15) | (np.abs(lift_g - 1) > 0.6)
-    violent &= signals["radio_altitude_ft"] > 50
-    for attempt in attempts:
-        violent[signals.index(attempt.start_s) : signals.index(attempt.end_s)] = True
-    violent = close_gaps(violent, 5 * signals.rate_hz)
-    for attempt in attempts:
-        violent[signals.index(attempt.start_s) : signals.index(attempt.end_s)] = False
+    bumps_g = np.where(attempted | violent, 0, lift_g - moving_mean(lift_g, 5 * rate_hz))
+    rough = moving_mean(bumps_g**2, 20 * rate_hz) > LIGHT_CHOP_RMS_G**2
+    unsettled = (violent | rough) & (signals["radio_altitude_ft"] > 50)
+    unsettled = close_gaps(unsettled | attempted, 5 * rate_hz) & ~attempted
     return [
-        Label(signals.at(first), signals.at(last), "entry_or_exit")
-        for first, last in runs(drop_short(violent, 0.5 * signals.rate_hz))
+        Label(signals.at(first), signals.at(last), "unsettled")
+        for first, last in runs(drop_short(unsettled, 0.5 * rate_hz))
     ]

@@ -41,7 +41,7 @@ def fly_programme(
     """From the stand to the stand. Unless `in_full`, figures are dropped when time runs short."""
     items = [FIGURES[name].fly for name in figures]
     for name in hazards:
-        items.insert(int(pilot.rng.integers(0.7 * len(items) + 1)), HAZARDS[name].fly)
+        items.insert(int(pilot.draw(0, 0.7 * len(items) + 1)), HAZARDS[name].fly)
     yield from circuit.taxi_out(pilot, airfield.runway_deg)
     yield from circuit.take_off(pilot, airfield.runway_deg)
     if pilot.aircraft.category == "transport":

@@ -128,7 +128,9 @@ def record(sortie: Sortie, recorder: Recorder, seed: int) -> dict[str, Floats]:
     for name in recorder.channels:
         sensor, lowest = _SENSORS[name], CHANNELS[name].wraps_from
         sensed = _sensed(sortie, name, recorder, rng)
-        values = np.interp(time_s, truth.time_s, sensed if lowest is None else unwrap(sensed))
+        values: Floats = np.interp(
+            time_s, truth.time_s, sensed if lowest is None else unwrap(sensed)
+        )
         values += rng.normal(0, sensor.noise * recorder.noise, len(values))
         step = sensor.step * (1 if CHANNELS[name].discrete else recorder.coarseness)
         values = np.round(values / step) * step
@@ -156,7 +158,7 @@ def _sensed(sortie: Sortie, name: str, recorder: Recorder, rng: np.random.Genera
         case "normal_g":
             rolling_kt = sortie.signals["on_ground"] * sortie.signals["ground_speed_kt"]
             bumps_g = rng.uniform(0.002, 0.007) * np.sqrt(rolling_kt)  # the runway is not smooth
-            return values + rng.normal(0, np.hypot(recorder.vibration_g, bumps_g))
+            return np.asarray(values + rng.normal(0, np.hypot(recorder.vibration_g, bumps_g)))
         case "lateral_g" | "longitudinal_g":
             return values + rng.normal(0, recorder.vibration_g / 3, len(values))
     return values

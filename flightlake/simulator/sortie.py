@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flightlake.arrays import Floats, moving_mean
+from flightlake.errors import FlightlakeError, UsageError
 from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.simulator.aircraft import AIRCRAFT, Aircraft
@@ -34,7 +35,7 @@ class Sortie:
     unusual: list[Label]  # neither clearly normal nor a hazard
 
 
-class CrashError(RuntimeError):
+class CrashError(FlightlakeError):
     """The aircraft hit the ground, or its model left the range in which it holds."""
 
 
@@ -64,7 +65,7 @@ def fly_sortie(
 def require_known(names: Sequence[str], known: Collection[str], what: str) -> None:
     for name in names:
         if name not in known:
-            raise ValueError(f"{name!r} is no known {what}; choose from {', '.join(known)}")
+            raise UsageError(f"{name!r} is no known {what}; choose from {', '.join(known)}")
 
 
 def _fly(

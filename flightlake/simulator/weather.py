@@ -48,8 +48,9 @@ class Weather:
         speed_fps = max(state.true_airspeed_fps, 60.0)
         pressure = max(state.dynamic_pressure_psf, 0.6 * self._cruise_psf)
         lift_slope = self._model.lift_slope * pressure
-        # The aircraft soon rides with a gust, so it feels only part of it.
-        riding_rps = GRAVITY_FPS2 * lift_slope / speed_fps + 0.8
+        # The aircraft soon rises with a gust and noses into it, so it feels only part of it.
+        nodding_rps = math.sqrt(-self._model.pitch_stiffness * pressure)
+        riding_rps = GRAVITY_FPS2 * lift_slope / speed_fps + 0.7 * nodding_rps
         felt = ((1 + riding_rps * self._eddy_s) * (1 + riding_rps * self._edge_s)) ** -0.5
         gust_rad = self._roughness_g / (felt * lift_slope)
         gust_rad *= min(1.0, 0.2 + state.height_ft / 300)  # the ground damps the eddies

@@ -1,0 +1,143 @@
+import pickle
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from flightlake.arrays import unwrap
+from flightlake.errors import UsageError
+from flightlake.labels import Label
+from flightlake.simulator import AIRCRAFT, fly_sortie, sortie
+from flightlake.simulator.figures import repertoire
+from flightlake.simulator.labelling import judge
+from flightlake.spans import shared_s
+
+every_type = pytest.mark.parametrize("name", AIRCRAFT)
+
+
+def stretch(flown, label):
+    found = next(each for each in flown.maneuvers + flown.hazards if each.label == label)
+    return flown.signals.between(*found.span)
+
+
+@every_type
+def test_a_sortie_runs_from_standing_to_standing(full_sortie, name):
+    signals = full_sortie(name).signals
+    assert all(np.isfinite(values).all() for values in signals.channels.values())
+    assert signals["on_ground"][[0, -1]].all()
+    assert signals["ground_speed_kt"][[0, -1]].max() < 1
+    assert signals["normal_g"][[0, -1]] == pytest.approx(1, abs=0.05)
+    assert signals["radio_altitude_ft"].max() > 1000
+    touchdowns = np.flatnonzero(np.diff(signals["on_ground"]) > 0)
+    assert signals["vertical_speed_fpm"][touchdowns].min() > -600
+
+
+@every_type
+def test_phases_tile_the_sortie_without_flicker(full_sortie, name):
+    flown = full_sortie(name)
+    labels = [phase.label for phase in flown.phases]
+    assert labels[:3] == ["ground", "takeoff_roll", "climb"]
+    assert labels[-3:] == ["descent", "landing", "ground"]
+    assert (flown.phases[0].start_s, flown.phases[-1].end_s) == (0, flown.signals.end_s)
+    assert all(a.end_s == b.start_s and a.label != b.label for a, b in pairwise(flown.phases))
+    assert min(phase.end_s - phase.start_s for phase in flown.phases) > 3
+    landing = flown.signals.between(*flown.phases[-2].span)
+    assert landing["radio_altitude_ft"][0] == pytest.approx(50, abs=2)
+
+
+@every_type
+def test_a_type_flies_its_repertoire_and_meets_both_hazards(full_sortie, name):
+    flown = full_sortie(name)
+    assert {each.label for each in flown.maneuvers} == set(repertoire(AIRCRAFT[name]))
+    assert {each.label for each in flown.hazards} == {"turbulence", "upset"}
+    assert stretch(flown, "turbulence")["normal_g"].std() > 0.16
+    assert abs(stretch(flown, "upset")["roll_deg"][-1]) < 10
+    for maneuver in flown.maneuvers:
+        assert all(shared_s(maneuver.span, each.span) == 0 for each in flown.hazards)
+
+
+@every_type
+def test_level_flight_is_calm(full_sortie, name):
+    flown = full_sortie(name)
+    level = [
+        flown.signals.between(*phase.span)["normal_g"]
+        for phase in flown.phases
+        if phase.label == "level"
+        and not any(shared_s(phase.span, each.span) for each in flown.hazards)
+    ]
+    assert np.median(np.abs(np.concatenate(level) - 1)) < 0.1
+
+
+def test_figures_do_what_their_names_say(full_sortie):
+    flown = full_sortie("t6texan2")
+    assert np.ptp(stretch(flown, "loop")["pitch_deg"]) > 140
+    assert np.ptp(unwrap(stretch(flown, "aileron_roll")["roll_deg"])) > 330
+    assert np.ptp(unwrap(stretch(flown, "steep_turn")["heading_deg"])) > 320
+    for label, sense in (("immelmann", 1), ("split_s", -1), ("chandelle", 1)):
+        signals = stretch(flown, label)
+        assert sense * (signals["altitude_ft"][-1] - signals["altitude_ft"][0]) > 500
+        turned_deg = signals["heading_deg"][-1] - signals["heading_deg"][0]
+        assert turned_deg % 360 == pytest.approx(180, abs=35)
+
+
+def test_a_right_bank_turns_right(full_sortie):
+    turn = stretch(full_sortie("c172p"), "steep_turn")
+    heading_deg = unwrap(turn["heading_deg"])
+    assert np.sign(heading_deg[-1] - heading_deg[0]) == np.sign(turn["roll_deg"].mean())
+
+
+def test_failed_attempts_are_unusual_and_unlabelled(full_sortie):
+    flown = full_sortie("t6texan2")
+    loop = stretch(flown, "loop")
+    half_loop = Label(loop.start_s, (loop.start_s + loop.end_s) / 2, "loop")
+    attempts = [Label(0, 30, "turbulence"), Label(30, 40, "upset"), half_loop]
+    maneuvers, hazards, unusual = judge(flown.signals, attempts, flown.category)
+    assert {each.label for each in maneuvers} == {"steep_turn"}  # these need no attempt
+    assert hazards == []
+    assert set(attempts) <= set(unusual)
+
+
+def test_the_seed_decides_the_sortie():
+    first, again, other = (fly_sortie("c172p", seed, [], []) for seed in (3, 3, 4))
+    again = pickle.loads(pickle.dumps(again))
+    assert first.phases == again.phases != other.phases
+    for name, values in first.signals.channels.items():
+        np.testing.assert_array_equal(values, again.signals[name])
+
+
+def test_a_crash_is_flown_again_but_not_for_ever(monkeypatch):
+    airfields = set()
+
+    def crashed(state):
+        airfields.add(round(state.latitude_deg, 3))
+        return True
+
+    monkeypatch.setattr(sortie, "_crashed", crashed)
+    with pytest.raises(sortie.CrashError, match="all 8 tries"):
+        fly_sortie("c172p", 0)
+    assert len(airfields) == 8
+
+
+@pytest.mark.parametrize(
+    "arguments", [("concorde", 0), ("c172p", 0, ["loop"]), ("c172p", 0, [], ["icing"])]
+)
+def test_an_unknown_name_is_refused_with_the_choices(arguments):
+    with pytest.raises(UsageError, match="choose from"):
+        fly_sortie(*arguments)
+
+
+def test_nothing_is_printed_written_or_opened(tmp_path):
+    # The 737's own file asks for two sockets, and the T38's for a log.
+    script = """
+import psutil
+from flightlake.simulator import AIRCRAFT
+from flightlake.simulator.airframe import Airfield, Airframe
+frames = [Airframe(aircraft, Airfield(0, 0, 0, 0), 0) for aircraft in AIRCRAFT.values()]
+assert not psutil.Process().net_connections("inet")
+assert not [file for file in psutil.Process().open_files() if file.path.endswith(".csv")]
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert not list(tmp_path.iterdir())
