@@ -1,7 +1,7 @@
 """A flight's channels on an even clock."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -91,3 +91,9 @@ class Flight:
     origin: datetime | None = None
     derived: tuple[str, ...] = ()
     repairs: dict[str, int] = field(default_factory=dict)
+
+    def instant(self, time_s: float | None) -> datetime | None:
+        """The UTC time of a position, where both are known."""
+        if self.origin is None or time_s is None:
+            return None
+        return self.origin + timedelta(seconds=time_s)

@@ -27,4 +27,6 @@ class Recording:
     category: Category = "trainer"
     # The column that each channel came from.
     sources: dict[str, str] = field(default_factory=dict)
+    # Every column of a plain table, which a profile could map.
+    headings: list[str] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)

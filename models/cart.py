@@ -1,11 +1,12 @@
 """A pruned Gini tree (Wang, Xu and Yan), grown by scikit-learn and kept as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from numba import njit
 
 from flightlake.arrays import Floats, Ints
+from flightlake.models.stored import Weights
 
 _GRID = {"max_depth": [6, 10, 14], "ccp_alpha": [2e-5, 1e-4, 5e-4]}
 
@@ -19,6 +20,15 @@ class Tree:
     left: Ints
     right: Ints
     shares: Floats
+    version: str = "unsaved"
+
+    @classmethod
+    def load(cls, weights: Weights) -> "Tree":
+        return cls(**weights.part("nodes"), version=weights.version)
+
+    def weights(self) -> Weights:
+        nodes = {name: each for name, each in asdict(self).items() if name != "version"}
+        return Weights.of({"nodes": nodes}, {})
 
     @classmethod
     def fit(cls, features: Floats, classes: Ints, flights: Ints, seed: int) -> "Tree":
@@ -36,11 +46,15 @@ class Tree:
         grown = best.tree_
         shares = np.zeros((grown.node_count, classes.max() + 1), np.float32)
         shares[:, best.classes_] = grown.value[:, 0]
-        return cls(grown.feature, grown.threshold, grown.children_left, grown.children_right, shares)
+        return cls(
+            grown.feature, grown.threshold, grown.children_left, grown.children_right, shares
+        )
 
     def probabilities(self, features: Floats) -> Floats:
         rows = np.ascontiguousarray(features, np.float32)
-        return np.asarray(self.shares[_leaves(rows, self.feature, self.threshold, self.left, self.right)])
+        return np.asarray(
+            self.shares[_leaves(rows, self.feature, self.threshold, self.left, self.right)]
+        )
 
 
 @njit(cache=True, nogil=True)

@@ -109,7 +109,9 @@ def path_costs(queries: Floats, candidates: Floats) -> Floats:
             for j in range(length):
                 for c in range(width):
                     cost[i, j] += (queries[n, i, c] - candidates[n, j, c]) ** 2
-                total[i + 1, j + 1] = cost[i, j] + min(total[i, j], total[i, j + 1], total[i + 1, j])
+                total[i + 1, j + 1] = cost[i, j] + min(
+                    total[i, j], total[i, j + 1], total[i + 1, j]
+                )
         i, j = steps, length
         while i > 0 and j > 0:
             along[n, i - 1] += cost[i - 1, j - 1]

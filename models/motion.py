@@ -48,7 +48,9 @@ class Motion:
         """Whether each (start, end) row lies in the flight, in the air, with its channels."""
         inside = (spans[:, 0] >= self.start_s - 1) & (spans[:, 1] <= self.end_s + 1)
         first, last = self._samples(spans).T
-        return np.asarray(inside & (self._unusable[last] - self._unusable[first] <= (last - first) / 10))
+        return np.asarray(
+            inside & (self._unusable[last] - self._unusable[first] <= (last - first) / 10)
+        )
 
     def sequences(self, spans: Floats, steps: int, margin: int = 0) -> Floats:
         """Each span as `steps` equal parts, with `margin` more on each side: (n, steps, WIDTH)."""
@@ -62,7 +64,9 @@ class Motion:
         """The whole flight in parts of a `duration_s` window's size: (parts, WIDTH)."""
         step = duration_s / steps * self.rate_hz
         parts = int((len(self._integrals) - 1) / step)
-        return _in_turns(_means(self._integrals, np.zeros(1), np.full(1, step), parts)[0], duration_s)
+        return _in_turns(
+            _means(self._integrals, np.zeros(1), np.full(1, step), parts)[0], duration_s
+        )
 
     def changes(self, spans: Floats) -> Floats:
         """Exit less entry, and its rate, for altitude, heading and speed: (n, CHANGES)."""
@@ -74,7 +78,14 @@ class Motion:
         rates = (climbed / duration / 50, turned[:, 3] / duration * 30, faster / duration * 30)
         return np.arcsinh(
             np.column_stack(
-                [climbed / 500, turned[:, 3], 3 * faster, *rates, turned[:, :2], np.log(duration / 20)]
+                [
+                    climbed / 500,
+                    turned[:, 3],
+                    3 * faster,
+                    *rates,
+                    turned[:, :2],
+                    np.log(duration / 20),
+                ]
             )
         )
 
@@ -99,7 +110,9 @@ def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floa
             place = firsts[n] + part * steps[n]
             low = min(max(int(place), 0), len(integrals) - 2)
             for c in range(WIDTH):
-                here = integrals[low, c] + (place - low) * (integrals[low + 1, c] - integrals[low, c])
+                here = integrals[low, c] + (place - low) * (
+                    integrals[low + 1, c] - integrals[low, c]
+                )
                 if part:
                     means[n, part - 1, c] = (here - before[c]) / steps[n]
                 before[c] = here

@@ -51,7 +51,9 @@ class Sdnn(nn.Module):
         self.classify = nn.Linear(_FUSED + _SIDE, classes)
         self.locate = nn.Linear(2 * _RECURRENT, 2)
 
-    def forward(self, sequences: Tensor, path: Tensor, changes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, sequences: Tensor, path: Tensor, changes: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         states, (last, _) = self.recurrent(sequences)
         sides = [torch.tanh(self.path(torch.sqrt(path))), torch.tanh(self.changes(changes))]
         fused = torch.tanh(self.fuse(torch.cat([last[-2], last[-1], *sides], dim=1)))
@@ -70,8 +72,12 @@ class Sdnn(nn.Module):
     @torch.inference_mode()
     def judge(self, inputs: Inputs) -> Verdicts:
         batches = zip(*(each.split(256) for each in self._tensors(inputs)), strict=True)
-        scores, shifts, attention = map(torch.cat, zip(*(self(*each) for each in batches), strict=True))
-        return Verdicts(*(each.cpu().numpy() for each in (scores.softmax(dim=1), shifts, attention)))
+        scores, shifts, attention = map(
+            torch.cat, zip(*(self(*each) for each in batches), strict=True)
+        )
+        return Verdicts(
+            *(each.cpu().numpy() for each in (scores.softmax(dim=1), shifts, attention))
+        )
 
     def fit(self, inputs: Inputs, classes: Ints, shifts: Floats, epochs: int) -> None:
         """`shifts` is NaN for examples with no maneuver to locate."""
@@ -90,4 +96,6 @@ class Sdnn(nn.Module):
         descend(self, loss, len(targets), epochs, batch=64, rate=3e-3, decay=0.01)
 
     def _tensors(self, inputs: Inputs) -> list[Tensor]:
-        return [tensor(each, self) for each in (inputs.sequences, inputs.path_costs, inputs.changes)]
+        return [
+            tensor(each, self) for each in (inputs.sequences, inputs.path_costs, inputs.changes)
+        ]

@@ -57,7 +57,9 @@ class SparseRBMStack(nn.Module):
         descend(self, loss, len(inputs), epochs, rate=1e-2, decay=0.01)
 
 
-def _contrastive_divergence(layer: nn.Linear, data: Tensor, epochs: int, gaussian: bool) -> list[float]:
+def _contrastive_divergence(
+    layer: nn.Linear, data: Tensor, epochs: int, gaussian: bool
+) -> list[float]:
     rate = 0.005 if gaussian else 0.1  # Unbounded visible units diverge at a higher rate.
     layer.weight.normal_(0, 0.1)
     layer.bias.zero_()

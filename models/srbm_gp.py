@@ -34,7 +34,9 @@ class StateModel:
         stack = SparseRBMStack([features.shape[1], *_HIDDEN]).to(pick_device(device))
         stack.pretrain(standard)
         stack.fine_tune(standard, abnormal, jitter)
-        return cls(centre, spread, stack, GaussianProcess.fit(stack.encode(standard), abnormal, seed))
+        return cls(
+            centre, spread, stack, GaussianProcess.fit(stack.encode(standard), abnormal, seed)
+        )
 
     @classmethod
     def load(cls, weights: Weights, device: Device = None) -> "StateModel":

@@ -32,7 +32,9 @@ class Standard:
         """From exact examples, and from `offset` ones cut as roughly as a search cuts them."""
         from sklearn.cluster import KMeans
 
-        apart = [((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * MIRROR)]
+        apart = [
+            ((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * MIRROR)
+        ]
         one_side = np.where((apart[1] < apart[0])[:, None, None], examples * MIRROR, examples)
         clusters = KMeans(min(_PER_CLASS, len(examples)), n_init=4, random_state=seed)
         centres = clusters.fit(one_side.reshape(len(examples), -1)).cluster_centers_

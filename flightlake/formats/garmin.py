@@ -43,7 +43,7 @@ def _is_header(names: list[str]) -> bool:
 
 
 def _opens_like_a_log(source: Source) -> bool:
-    return any(re.match(r'\W*#(airframe_)?info\b', line, re.I) for line in source.head[:10])
+    return any(re.match(r"\W*#(airframe_)?info\b", line, re.I) for line in source.head[:10])
 
 
 def recognises(source: Source) -> bool:
@@ -80,7 +80,9 @@ def decode(source: Source) -> Recording:
         format=f"garmin_{family}",
         tracks=[Track(stamps, channels)],
         origin=origin,
-        aircraft=about.get("aircraft_ident") or about.get("system_id") or about.get("serial_number"),
+        aircraft=about.get("aircraft_ident")
+        or about.get("system_id")
+        or about.get("serial_number"),
         fleet=about.get("airframe_name"),
         sources=columns.sources(picks, header.names),
         repairs=repairs,

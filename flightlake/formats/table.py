@@ -76,6 +76,7 @@ def decode(source: Source) -> Recording:
         origin=origin,
         aircraft=_aircraft(table[picks["aircraft"].index]) if "aircraft" in picks else None,
         sources=columns.sources(picks, headings),
+        headings=headings,
         repairs=repairs,
     )
 
@@ -143,7 +144,9 @@ def _clock(
 def _stamps(column: pa.Array, dates: pa.Array | None, profile: Profile) -> tuple[Floats, bool]:
     if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
         per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[column.type.unit]
-        return cells.floats(column.cast(pa.int64())) / per_second, pa.types.is_timestamp(column.type)
+        return cells.floats(column.cast(pa.int64())) / per_second, pa.types.is_timestamp(
+            column.type
+        )
     stamps, dated = times.timestamps(column, dates, profile.date_order)
     if np.isfinite(stamps).any():
         return stamps, dated

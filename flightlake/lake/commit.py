@@ -1,7 +1,7 @@
 """Writing to the lake: duplicates are settled, then every table changes in one atomic step."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flightlake.lake import duplicates, rows
-from flightlake.lake.rows import Row
+from flightlake.lake.rows import Row, among, without
 from flightlake.lake.schema import TABLES
 from flightlake.lake.staging import StagedFile, StagedFlight, month_of
-from flightlake.lake.store import Store, table_file
+from flightlake.lake.store import UNDATED, Store, table_file
 
 _MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
 _BULKY = [name for name, table in TABLES.items() if table.layout == "flight"]
@@ -36,23 +36,26 @@ class Writer:
         self.folder = folder
 
     def read(self, table: str) -> pa.Table:
-        """The whole of `files` or `duplicates`."""
-        return self._read(table, table_file(table))
+        """The whole of a table that is not kept by flight."""
+        months = self.store.months(table) or [UNDATED]
+        return pa.concat_tables(self._read(table, table_file(table, month)) for month in months)
 
     def commit(self, files: Sequence[StagedFile]) -> None:
         """Add these files and their flights. A file counts as done only once this returns."""
         arrivals = [flight for file in files for flight in file.flights]
         with self.store.locked():
-            flights = self._flights()
+            flights = self.read("flights")
             before = _rivals(flights, [flight.row for flight in arrivals])
             register = duplicates.Register(before)
             for flight in arrivals:
                 register.admit(flight.row)
-            added = [each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row]
+            added = [
+                each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row
+            ]
             removed = [each for each in before if register.kept.get(each["flight_id"]) is not each]
 
             copies = self._copies(register)
-            staying = _without(flights, "flight_id", {each["flight_id"] for each in removed})
+            staying = without(flights, "flight_id", {each["flight_id"] for each in removed})
             flights = pa.concat_tables([staying, *(each.small["flights"] for each in added)])
             changed = {
                 table_file("duplicates"): ("duplicates", copies),
@@ -74,11 +77,9 @@ class Writer:
     def _read(self, table: str, name: str) -> pa.Table:
         return rows.from_parquet(table, self.store.read(name))
 
-    def _flights(self) -> pa.Table:
-        months = self.store.months("flights")
-        return pa.concat_tables(self._read("flights", table_file("flights", m)) for m in months)
-
-    def _monthly(self, added: list[StagedFlight], removed: list[Row]) -> dict[str, tuple[str, pa.Table]]:
+    def _monthly(
+        self, added: list[StagedFlight], removed: list[Row]
+    ) -> dict[str, tuple[str, pa.Table]]:
         """The new content of each monthly file that changes."""
         arriving = defaultdict(list)
         for flight in added:
@@ -88,7 +89,7 @@ class Writer:
         for month in arriving.keys() | set(map(month_of, removed)):
             for table in _MONTHLY:
                 name = table_file(table, month)
-                staying = _without(self._read(table, name), "flight_id", leaving)
+                staying = without(self._read(table, name), "flight_id", leaving)
                 new = [flight.small[table] for flight in arriving[month]]
                 changed[name] = table, pa.concat_tables([staying, *new])
         return changed
@@ -98,17 +99,21 @@ class Writer:
         successor = {flight["flight_id"]: winner for flight, winner in register.set_aside}
         known = self.read("duplicates")
         touched = pc.or_(
-            _among(known, "kept_flight_id", successor),
-            _among(known, "flight_id", successor.keys() | register.kept.keys()),
+            among(known, "kept_flight_id", successor),
+            among(known, "flight_id", successor.keys() | register.kept.keys()),
         )
-        copies = {(each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()}
+        copies = {
+            (each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()
+        }
         for flight, winner in register.set_aside:
             copy = {name: flight[name] for name in ("flight_id", "path", "file_hash")}
             copies[flight["flight_id"], flight["path"]] = copy | {"kept_flight_id": winner}
         for flight in register.kept.values():
             copies.pop((flight["flight_id"], flight["path"]), None)
         for copy in copies.values():
-            while copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor:
+            while (
+                copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor
+            ):
                 copy["kept_flight_id"] = successor[copy["kept_flight_id"]]
         new = rows.from_rows("duplicates", list(copies.values()))
         return pa.concat_tables([known.filter(pc.invert(touched)), new])
@@ -116,10 +121,10 @@ class Writer:
     def _files(self, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table) -> pa.Table:
         """The `files` table, where a file whose flights are all set aside is a duplicate."""
         arrived = rows.from_rows("files", [file.row for file in files])
-        known = _without(self.read("files"), "path", {file.row["path"] for file in files})
+        known = without(self.read("files"), "path", {file.row["path"] for file in files})
         known = pa.concat_tables([known, arrived])
         set_aside = pc.and_(
-            _among(known, "status", ("processed", "duplicate")),
+            among(known, "status", ("processed", "duplicate")),
             pc.and_not(
                 pc.is_in(_source(known, "hash"), _source(copies, "file_hash")),
                 pc.is_in(_source(known, "hash"), _source(flights, "file_hash")),
@@ -142,17 +147,9 @@ def _rivals(flights: pa.Table, arrivals: list[Row]) -> list[Row]:
     days = {day - back for each in arrivals for day in duplicates.days(each) for back in range(3)}
     day = pc.divide(flights["start_time"].cast(pa.int64()), 86_400_000_000)
     near = pc.and_(
-        _among(flights, "aircraft", {each["aircraft"] for each in arrivals}),
+        among(flights, "aircraft", {each["aircraft"] for each in arrivals}),
         pc.is_in(day, pa.array(days, pa.int64())),
     )
     for column in ("fingerprint", "file_hash"):
-        near = pc.or_(near, _among(flights, column, {each[column] for each in arrivals}))
+        near = pc.or_(near, among(flights, column, {each[column] for each in arrivals}))
     return list(flights.filter(near).to_pylist())
-
-
-def _among(table: pa.Table, column: str, values: Collection[str | None]) -> pa.Array:
-    return pc.is_in(table[column], pa.array(list(values), pa.string()), skip_nulls=True)
-
-
-def _without(table: pa.Table, column: str, values: Collection[str]) -> pa.Table:
-    return table.filter(pc.invert(_among(table, column, values)))

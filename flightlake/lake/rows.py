@@ -1,10 +1,11 @@
 """Rows and columns as Arrow tables of the declared schema, and their Parquet bytes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from flightlake.lake.schema import TABLES
@@ -26,24 +27,24 @@ def arrow_schema(table: str) -> pa.Schema:
     return pa.schema([(column.name, _TYPES[column.kind]) for column in TABLES[table].columns])
 
 
-def from_columns(table: str, columns: Mapping[str, Any]) -> pa.Table:
-    """NaN becomes null, and so does every declared column that is not given."""
+def from_columns(table: str, columns: Mapping[str, Any], **same: str) -> pa.Table:
+    """NaN becomes null, as does each column not given. `same` columns hold one text throughout."""
     schema = arrow_schema(table)
-    if undeclared := columns.keys() - set(schema.names):
+    if undeclared := (columns.keys() | same.keys()) - set(schema.names):
         raise KeyError(f"{table} declares no column {min(undeclared)}")
     length = len(next(iter(columns.values()), ()))
     arrays = [
         pa.array(columns[field.name], field.type, from_pandas=True, safe=False)
         if field.name in columns
-        else pa.nulls(length, field.type)
+        else pa.repeat(pa.scalar(same.get(field.name), field.type), length)
         for field in schema
     ]
     return pa.Table.from_arrays(arrays, schema=schema)
 
 
-def from_rows(table: str, rows: Sequence[Row]) -> pa.Table:
+def from_rows(table: str, rows: Sequence[Row], **same: str) -> pa.Table:
     names = {name for row in rows for name in row}
-    return from_columns(table, {name: [row.get(name) for row in rows] for name in names})
+    return from_columns(table, {name: [row.get(name) for row in rows] for name in names}, **same)
 
 
 def to_parquet(rows: pa.Table) -> pa.Buffer:
@@ -59,3 +60,11 @@ def from_parquet(table: str, data: bytes | None, columns: list[str] | None = Non
         empty = arrow_schema(table).empty_table()
         return empty.select(columns) if columns else empty
     return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+
+
+def among(table: pa.Table, column: str, values: Collection[str | None]) -> pa.Array:
+    return pc.is_in(table[column], pa.array(list(values), pa.string()), skip_nulls=True)
+
+
+def without(table: pa.Table, column: str, values: Collection[str]) -> pa.Table:
+    return table.filter(pc.invert(among(table, column, values)))

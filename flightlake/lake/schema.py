@@ -51,7 +51,9 @@ FEATURES = tuple(
 )
 
 _FLIGHT_ID = Column("flight_id", "text", "The flight")
-_START = Column("start_s", "float", "Where it starts, in seconds since the recording's first sample")
+_START = Column(
+    "start_s", "float", "Where it starts, in seconds since the recording's first sample"
+)
 _END = Column("end_s", "float", "Where it ends")
 _MODEL = Column("model_version", "text", "The model that made the row")
 _PATH = Column("path", "text", "The file's absolute path")

@@ -58,7 +58,9 @@ class Store:
                 return
             if taken := [name for name in TABLES if (self.root / name).exists()]:
                 raise UsageError(f"{self.root} is not a lake, and already holds '{taken[0]}'")
-            moves = {table_file(name): self.stage(folder, data) for name, data in empty_tables.items()}
+            moves = {
+                table_file(name): self.stage(folder, data) for name, data in empty_tables.items()
+            }
             marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
             self.publish(folder, moves | {MARKER: self.stage(folder, marker)}, [])
 

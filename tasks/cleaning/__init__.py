@@ -102,7 +102,9 @@ def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
     for name in [name for name in _IDENTIFYING if name in series] or sorted(series):
         stamps, values = series[name]
         half_step = 0.5 / signals.rate_hz
-        first, last = np.searchsorted(stamps, [signals.start_s - half_step, signals.end_s + half_step])
+        first, last = np.searchsorted(
+            stamps, [signals.start_s - half_step, signals.end_s + half_step]
+        )
         # Coarse, and off the round numbers, so that a copy saved as float32 gives the same digest.
         digest.update(np.floor(values[first:last] + 0.4567891).astype(np.int32).tobytes())
     return digest.hexdigest()[:16]

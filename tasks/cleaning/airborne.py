@@ -90,7 +90,7 @@ def _by_speed(speed_kt: Floats) -> Mask:
     if np.isnan(speed_kt).all():
         raise RecordingError(
             "no channel tells air from ground; map altitude_ft, airspeed_kt, ground_speed_kt or "
-            "on_ground in the profile (`flightlake inspect` on the file prints a starter)"
+            "on_ground in the profile; `flightlake inspect` on the file prints a starter profile"
         )
     return np.asarray(fill_gaps(speed_kt) > max(45, np.nanpercentile(speed_kt, 95) / 2))
 
@@ -151,7 +151,9 @@ def _roll_length(leg: _Motion) -> int:
     up = int(clear[0])
     height = level[: up + 1] - level[max(up - 20, 0) : up + 1].min()
     sloping = (height < _CLEAR_FT / 2) & (np.gradient(level)[: up + 1] < 0.5) if up else False
-    rolling = np.flatnonzero((height <= _ROLLING_FT) | sloping | (speed[: up + 1] < 0.6 * speed[up]))
+    rolling = np.flatnonzero(
+        (height <= _ROLLING_FT) | sloping | (speed[: up + 1] < 0.6 * speed[up])
+    )
     return int(rolling[-1]) + 1
 
 

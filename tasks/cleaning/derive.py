@@ -32,7 +32,9 @@ def _ground_speed(signals: Signals) -> dict[str, Floats]:
         return {}
     latitude = signals["latitude_deg"]
     north = slope(latitude, signals.rate_hz, 3)
-    east = slope(unwrap(signals["longitude_deg"]), signals.rate_hz, 3) * np.cos(np.radians(latitude))
+    east = slope(unwrap(signals["longitude_deg"]), signals.rate_hz, 3) * np.cos(
+        np.radians(latitude)
+    )
     return {"ground_speed_kt": np.hypot(north, east) * _FEET_PER_DEGREE / airdata.FPS_PER_KT}
 
 
@@ -56,7 +58,9 @@ def _body_rates(signals: Signals) -> dict[str, Floats]:
         signals["heading_deg"], signals["pitch_deg"], signals["roll_deg"], signals.rate_hz
     )
     # At high rates one step of a quantised angle would read as a large rate.
-    return {name: moving_mean(rates[:, axis], signals.rate_hz / 4) for axis, name in enumerate(_RATES)}
+    return {
+        name: moving_mean(rates[:, axis], signals.rate_hz / 4) for axis, name in enumerate(_RATES)
+    }
 
 
 def _flight_path(signals: Signals) -> dict[str, Floats]:

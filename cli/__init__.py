@@ -1,0 +1,56 @@
+"""The `flightlake` command. Each command imports its work only when it runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flightlake.cli.demo import demo, simulate
+from flightlake.cli.inspect import inspect
+from flightlake.cli.printing import printable
+from flightlake.cli.process import process
+from flightlake.cli.query import query
+from flightlake.errors import FlightlakeError, UsageError
+from flightlake.settings import load_settings
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_COMMANDS = (demo, process, query, inspect, simulate)
+for command in _COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"flightlake {version('flightlake')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Flight-recorder files in, a Parquet lake of maneuvers, phases and flight states out."""
+    settings = load_settings(Path())
+    context.default_map = {command.__name__: settings for command in _COMMANDS}
+
+
+def main() -> None:
+    try:
+        app()
+    except BrokenPipeError:
+        os._exit(0)  # The reader, such as `head`, has all that it wanted.
+    except (FlightlakeError, OSError) as error:
+        print(f"flightlake: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,64 @@
+"""`flightlake demo` and `flightlake simulate`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flightlake.cli import options
+from flightlake.cli.process import process_and_print
+from flightlake.cli.query import query_table
+from flightlake.errors import UsageError
+
+_FINDS = """
+select aircraft, maneuver, direction, round(m.start_s) as start_s,
+       round(m.end_s - m.start_s) as seconds, round(peak_normal_g, 1) as peak_g,
+       round(confidence, 2) as confidence
+from maneuvers m join flights using (flight_id) order by aircraft, m.start_s
+"""
+_NEXT = (
+    "select phase, round(sum(end_s - start_s) / 60) as minutes from phases group by 1",
+    "select flight_id, start_s, end_s, channels from states where alert",
+)
+
+
+def demo(
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+    out: Annotated[Path, typer.Option(help="Where the simulated recordings go.")] = Path("demo"),
+) -> None:
+    """Simulate a small fleet, process it, and show what was found."""
+    from flightlake.lake import Lake
+    from flightlake.lake.store import Store
+    from flightlake.simulator import write_demo
+
+    real = "select count(*) from flights where coalesce(aircraft, '') not like 'SIM-%'"
+    if Store(lake).exists() and Lake(lake).run(real, lambda result: result.fetchall())[0][0]:
+        raise UsageError(f"the lake {lake} holds real flights; give the demo its own with --lake")
+    print(f"Flying a simulated fleet into {out}", flush=True)
+    recordings = write_demo(out)
+    print()
+    process_and_print(recordings, lake)
+    print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
+    where = "" if lake == options.DEFAULT_LAKE else f" --lake {shlex.quote(str(lake))}"
+    for sql in _NEXT:
+        print(f'  flightlake query "{sql}"{where}')
+    print("  flightlake process /path/to/your/logs --lake my-lake")
+
+
+def simulate(
+    out: Annotated[Path, typer.Option(help="The folder for recordings, profiles and labels.csv.")],
+    sorties: Annotated[int, typer.Option(min=1, help="How many to fly.")] = 8,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed flies the same sorties.")] = 0,
+    aircraft: Annotated[
+        list[str] | None, typer.Option(help="A type to fly; repeat it for more. By default all.")
+    ] = None,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+) -> None:
+    """Write labelled recordings from the flight-dynamics model."""
+    from flightlake.simulator import AIRCRAFT, write_fleet
+
+    for name in set(aircraft or ()) - AIRCRAFT.keys():
+        raise UsageError(f"there is no aircraft '{name}'; choose from {', '.join(AIRCRAFT)}")
+    recordings = write_fleet(out, sorties, seed, aircraft)
+    print(f"Wrote {len(recordings)} recordings and labels.csv to {out}")

@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_LAKE = Path("lake")
+REJECTED_EXIT = 3
+
+LakeOption = Annotated[Path, typer.Option(envvar="FLIGHTLAKE_LAKE", help="The lake's folder.")]
+ProfileOption = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="FLIGHTLAKE_PROFILE", help="A profile, in place of the nearest profile.toml."
+    ),
+]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(
+        envvar="FLIGHTLAKE_WORKERS", help="Local workers; by default as many as repay their start."
+    ),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(envvar="FLIGHTLAKE_SCHEDULER", help="A running Dask scheduler's address."),
+]

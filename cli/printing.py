@@ -1,0 +1,44 @@
+"""Text for a terminal. Names and cells come from users' files, so none is ever markup."""
+
+from collections.abc import Mapping, Sequence
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that none reaches the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    """Aligned columns. Nothing is wrapped or cut, so an id or a path can be copied whole."""
+    from rich.cells import cell_len
+
+    columns = []
+    for n, name in enumerate(header):
+        cells = [printable(name), *(_cell(row[n]) for row in rows)]
+        width = max(map(cell_len, cells))
+        cells.insert(1, "-" * width)
+        text = all(isinstance(row[n], str | None) for row in rows)
+        pads = (" " * (width - cell_len(cell)) for cell in cells)
+        columns.append([c + pad if text else pad + c for c, pad in zip(cells, pads, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.1f}"
+    return "" if value is None else printable(str(value))
+
+
+def facts(lines: Mapping[str, str]) -> str:
+    width = max(map(len, lines))
+    return "\n".join(f"{name:<{width}}  {printable(text)}" for name, text in lines.items())
+
+
+def counts(by_name: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in by_name.items()) or "none"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 3600 else f"{seconds / 3600:,.1f} h"

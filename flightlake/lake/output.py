@@ -1,0 +1,44 @@
+"""A query's result as a file, or as text for a terminal."""
+
+from pathlib import Path
+
+import duckdb
+
+from flightlake.lake.reader import identifier, literal
+
+# What makes a spreadsheet run a cell instead of showing it.
+_FORMULA = r"^([=+\-@\t\r])"
+
+
+def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None:
+    """Write `csv`, `json` or `parquet`."""
+    if form == "csv":
+        result = result.project(
+            ", ".join(
+                f"{_as_text(n) if kind.id == 'varchar' else f'#{n}'} as {identifier(_inert(name))}"
+                for n, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
+            )
+        )
+    options = {"csv": "csv, header", "json": "json, array true", "parquet": "parquet"}[form]
+    result.query("result", f"copy result to {literal(str(path))} (format {options})")
+
+
+def _as_text(column: int) -> str:
+    return rf"regexp_replace(#{column}, {literal(_FORMULA)}, '''\1')"
+
+
+def _inert(name: str) -> str:
+    return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
+
+
+def shown_rows(
+    result: duckdb.DuckDBPyRelation, most: int | None
+) -> tuple[list[str], list[tuple[object, ...]]]:
+    """The column names and up to `most` rows: numbers as numbers, and the rest as text."""
+    numeric = {"float", "double", "decimal", "tinyint", "smallint", "integer", "bigint", "hugeint"}
+    cells = (
+        f"#{n}" if kind.id in numeric else f"#{n}::varchar"
+        for n, kind in enumerate(result.types, 1)
+    )
+    shown = result.project(", ".join(cells))
+    return result.columns, shown.fetchmany(most) if most else shown.fetchall()

@@ -1,0 +1,92 @@
+"""Batches of files out to the workers, and their results into the lake."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from distributed import KilledWorker
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
+from prefect.utilities.annotations import quote
+
+from flightlake.lake.commit import Writer
+from flightlake.lake.staging import StagedFile, stage_flight
+from flightlake.lake.store import Store
+from flightlake.tasks.files import Job
+
+# A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
+_BATCH_FILES, _BATCH_BYTES = 16, 64 * 2**20
+_COMMIT_EVERY_S = 10
+
+
+@task(name="analyze files", cache_policy=NO_CACHE, persist_result=False)
+def analyze_batch(jobs: list[Job], lake: Path, folder: str) -> list[StagedFile]:
+    """From bytes to tables on one worker, so that arrays never cross the network."""
+    # Here, so that the driver never imports torch.
+    from flightlake.tasks.analysis import analyze_file
+    from flightlake.tasks.pinned import load_models
+
+    store, outcomes = Store(lake), (analyze_file(job, load_models()) for job in jobs)
+    return [
+        StagedFile(outcome.row, [stage_flight(store, folder, each) for each in outcome.flights])
+        for outcome in outcomes
+    ]
+
+
+def ingest(
+    jobs: Sequence[Job], writer: Writer, workers: int, progress: Callable[[int], None]
+) -> None:
+    """Analyse every job and commit as results come. Call it inside a flow."""
+    staged: list[StagedFile] = []
+    done, committed = 0, time.monotonic()
+    for results in _results(jobs, writer, workers):
+        staged += results
+        done += len(results)
+        progress(done)
+        if time.monotonic() - committed > _COMMIT_EVERY_S:
+            writer.commit(staged)
+            staged, committed = [], time.monotonic()
+    if staged:
+        writer.commit(staged)
+
+
+def _results(jobs: Sequence[Job], writer: Writer, workers: int) -> Iterator[list[StagedFile]]:
+    def submit(batch: list[Job]) -> PrefectFuture[list[StagedFile]]:
+        return analyze_batch.submit(quote(batch), writer.store.root, writer.folder)  # type: ignore[call-overload, no-any-return]
+
+    waiting = deque(_batches(jobs, workers))
+    in_flight: deque[tuple[list[Job], PrefectFuture[list[StagedFile]]]] = deque()
+    suspects: list[Job] = []
+    while waiting or in_flight:
+        while waiting and len(in_flight) < 3 * workers:
+            in_flight.append((waiting[0], submit(waiting.popleft())))
+        # Popping releases the future; a held one is run again if its worker dies later.
+        batch, future = in_flight.popleft()
+        try:
+            yield future.result()
+        except KilledWorker:
+            suspects += batch
+
+    # A dying worker takes innocent files with it, so each is tried alone before it is blamed.
+    for job in suspects:
+        try:
+            yield submit([job]).result()
+        except KilledWorker:
+            reason = "reading it crashed the worker, perhaps for lack of memory; split the file"
+            yield [StagedFile(job.ended("rejected", reason).row, [])]
+
+
+def _batches(jobs: Sequence[Job], workers: int) -> Iterator[list[Job]]:
+    most = min(_BATCH_FILES, -(-len(jobs) // (2 * workers)))
+    batch: list[Job] = []
+    size = 0
+    for job in jobs:
+        batch.append(job)
+        size += job.row.get("size_bytes", 0)
+        if len(batch) >= most or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

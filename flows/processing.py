@@ -1,0 +1,82 @@
+"""The `process` flow: files and folders into the lake."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from flightlake.errors import UsageError
+from flightlake.flows.runtime import orchestration
+from flightlake.lake.commit import Writer, open_writer
+from flightlake.lake.summary import Summary, summarise
+from flightlake.profile import Profile, load_profile
+from flightlake.tasks.files import Job, find_jobs
+
+# A worker takes seconds to start, which fewer bytes than this do not repay.
+_BYTES_PER_WORKER = 100 * 2**20
+_UNCHANGED = ("size_bytes", "modified_time", "profile_hash")
+
+Progress = Callable[[int, int], None]
+
+
+def process(
+    paths: str | Path | Iterable[str | Path],
+    lake: str | Path = "lake",
+    profile: str | Path | Profile | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Summary:
+    """Put every new or changed file at or below `paths` into the lake.
+
+    Workers are separate processes, so a script calls this under `if __name__ == "__main__":`.
+    """
+    if workers is not None and workers < 1:
+        raise UsageError("workers must be 1 or more")
+    given = [Path(each) for each in ([paths] if isinstance(paths, str | Path) else paths)]
+    jobs = find_jobs(
+        given, load_profile(Path(profile)) if isinstance(profile, str | Path) else profile
+    )
+    with open_writer(Path(lake)) as writer:
+        due = _due(jobs, writer)
+        if due:
+            progress(0, len(due))
+            _run(due, writer, workers or _worthwhile_workers(due), scheduler, progress)
+        return summarise(writer, [job.row["path"] for job in jobs], unchanged=len(jobs) - len(due))
+
+
+def _due(jobs: Sequence[Job], writer: Writer) -> list[Job]:
+    """A rejected file is always tried again, since the cause may have been outside it."""
+    files = writer.read("files").select(["path", "status", *_UNCHANGED]).to_pylist()
+    done = {row["path"]: row for row in files if row["status"] != "rejected"}
+    return [
+        job
+        for job in jobs
+        if job.row["path"] not in done
+        or any(done[job.row["path"]][name] != job.row.get(name) for name in _UNCHANGED)
+    ]
+
+
+def _worthwhile_workers(jobs: Sequence[Job]) -> int:
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    size = sum(job.row.get("size_bytes", 0) for job in jobs)
+    return int(min(cores, len(jobs), 1 + size // _BYTES_PER_WORKER))
+
+
+def _run(
+    jobs: Sequence[Job], writer: Writer, workers: int, scheduler: str | None, progress: Progress
+) -> None:
+    with orchestration(workers, scheduler) as runner:
+        from prefect import flow
+
+        from flightlake.flows.fan_out import ingest
+
+        # The files are not a parameter: Prefect refuses parameters past 512 KiB.
+        @flow(name="process", task_runner=runner, persist_result=False)
+        def process_flow(lake: str, files: int) -> None:
+            ingest(
+                jobs, writer, len(runner.client.nthreads()) or 1, lambda done: progress(done, files)
+            )
+
+        process_flow(str(writer.store.root), len(jobs))

@@ -1,0 +1,34 @@
+"""Wavelet denoising, for the models' eyes only."""
+
+import numpy as np
+import pywt
+
+from flightlake.arrays import Floats, fill_gaps, unwrap, wrap
+from flightlake.channels import CHANNELS
+from flightlake.flight import Signals
+
+_WAVELET, _LEVELS = "sym4", 3
+
+
+def denoise(signals: Signals) -> Signals:
+    """The signals with sensor noise shrunk away. Gaps stay gaps."""
+    depth = min(_LEVELS, pywt.dwt_max_level(len(signals), _WAVELET))
+    channels = dict(signals.channels)
+    for name, values in signals.channels.items():
+        channel = CHANNELS[name]
+        if channel.noise and depth:
+            straight = values if channel.wraps_from is None else unwrap(values)
+            smooth = _shrunk(fill_gaps(straight), depth, channel.noise)
+            smooth = smooth if channel.wraps_from is None else wrap(smooth, channel.wraps_from)
+            channels[name] = np.where(np.isnan(values), np.nan, smooth)
+    return Signals(signals.rate_hz, signals.start_s, channels)
+
+
+def _shrunk(values: Floats, depth: int, most_noise: float) -> Floats:
+    trend, *details = pywt.wavedec(values, _WAVELET, level=depth)
+    # On a rough day the finest details are turbulence, so the estimate is capped at a sensor's.
+    noise = min(float(np.median(np.abs(details[-1]))) / 0.6745, most_noise)
+    # The garrote leaves large coefficients nearly whole, where soft thresholding blunts them.
+    floor = (3 * noise) ** 2
+    kept = [each * (1 - floor / np.maximum(each**2, max(floor, 1e-30))) for each in details]
+    return np.asarray(pywt.waverec([trend, *kept], _WAVELET)[: len(values)])

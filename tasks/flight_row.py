@@ -1,0 +1,49 @@
+"""A flight's row in `flights`, and its rows in `signals`."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from flightlake.flight import Flight
+from flightlake.lake.rows import Row
+from flightlake.recording import Recording
+from flightlake.spans import close_gaps, runs
+
+
+def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) -> Row:
+    signals, legs = flight.signals, runs(flight.airborne)
+    first, last = legs[0][0], legs[-1][1]
+    takeoff_s = signals.at(first) if first > 0 else None
+    recorded = [
+        np.isfinite(each) for name, each in signals.channels.items() if name not in flight.derived
+    ]
+    covered = close_gaps(np.any(recorded, axis=0)[first:last], 10 * signals.rate_hz)
+    return {
+        "format": recording.format,
+        "fleet": recording.fleet,
+        "category": recording.category,
+        "aircraft": flight.aircraft,
+        "start_time": flight.instant(signals.start_s),
+        "takeoff_time": flight.instant(takeoff_s),
+        "start_s": signals.start_s,
+        "end_s": signals.end_s,
+        "takeoff_s": takeoff_s,
+        "landing_s": signals.at(last) if last < len(signals) else None,
+        "airborne_s": sum(min(signals.at(b), signals.end_s) - signals.at(a) for a, b in legs),
+        "landings": sum(end < len(signals) for _, end in legs),
+        "rate_hz": signals.rate_hz,
+        "checks": ",".join(name for name, ran in checks.items() if ran),
+        "derived": ",".join(sorted(flight.derived)),
+        "repairs": json.dumps(flight.repairs, sort_keys=True),
+        "covered_s": json.dumps(
+            [[signals.at(first + a), signals.at(first + b)] for a, b in runs(covered)]
+        ),
+        "recorded_values": int(np.sum(recorded)),
+        "fingerprint": flight.fingerprint,
+    }
+
+
+def signal_columns(flight: Flight) -> dict[str, Any]:
+    marks = {"airborne": flight.airborne, "bridged": flight.bridged}
+    return {"time_s": flight.signals.time_s, **flight.signals.channels, **marks}

@@ -1,0 +1,99 @@
+"""The phase of flight at each second, tiling the flight."""
+
+import numpy as np
+
+from flightlake import airdata
+from flightlake.arrays import Floats, Ints, Mask, fill_gaps, moving_mean, slope, unwrap
+from flightlake.flight import Signals
+from flightlake.labels import Label
+from flightlake.models.cart import Tree
+from flightlake.models.viterbi import steadiest
+from flightlake.spans import runs, stretches
+
+PHASES_IN_AIR = ("climb", "level", "turn", "descent")
+PHASES = ("ground", "takeoff_roll", "landing", *PHASES_IN_AIR)
+NOT_ASSESSABLE = "not_assessable"
+_ON_WHEELS = np.array([phase not in PHASES_IN_AIR for phase in PHASES])
+_IN_AIR = np.array([phase in ("landing", *PHASES_IN_AIR) for phase in PHASES])
+# In nats: about four seconds of confident disagreement, so phases do not flicker.
+_CHANGE_COST = 5.0
+_FAR = 1e4
+
+
+def find_phases(signals: Signals, airborne: Mask, tree: Tree) -> list[Label]:
+    features, flying, assessable = phase_features(signals, airborne)
+    costs = -np.log(np.maximum(tree.probabilities(features), 0.05))
+    costs[~np.where(flying[:, None], _IN_AIR, _ON_WHEELS)] = _FAR
+    classes = np.where(assessable, steadiest(costs, _CHANGE_COST), len(PHASES))
+    return as_labels(classes, signals)
+
+
+def as_labels(classes: Ints, signals: Signals) -> list[Label]:
+    """One class a second as stretches that meet end to end."""
+    names = (*PHASES, NOT_ASSESSABLE)
+    spans = stretches(classes)
+    edges = [signals.start_s, *(signals.start_s + a - 0.5 for a, _ in spans[1:]), signals.end_s]
+    return [Label(edges[n], edges[n + 1], names[classes[a]]) for n, (a, _) in enumerate(spans)]
+
+
+def phase_features(signals: Signals, airborne: Mask) -> tuple[Floats, Mask, Mask]:
+    """One row a second, whether it is airborne, and whether it has the channels to be judged.
+
+    Nothing depends on the aircraft's size or the airfield's elevation, so one tree serves all.
+    """
+    hz = signals.rate_hz
+    level = airdata.steadiest_altitude_ft(signals)
+    turn_rate = slope(unwrap(signals.first_of("heading_deg")), hz, 3)
+    speed = signals.first_of("ground_speed_kt", "airspeed_kt")
+    measured = {
+        "tilt": np.abs(moving_mean(_wing_tilt(signals, turn_rate), 3 * hz)),
+        "climb": moving_mean(signals.first_of("vertical_speed_fpm"), 7 * hz),
+        "rise": 60 * slope(level, hz, 7),
+        "turn_rate": np.abs(turn_rate),
+        "pitch_rate": slope(signals.first_of("pitch_deg"), hz, 3),
+        "roll_rate": np.abs(slope(unwrap(signals.first_of("roll_deg")), hz, 3)),
+        "acceleration": slope(speed, hz, 3),
+        "speed": speed,
+        "level": level,
+        "flying": airborne.astype(float),
+    }
+    seconds = Signals(hz, signals.start_s, measured).resampled(1.0)
+    flying = seconds["flying"] > 0.5
+    assessable = ~flying | (np.isfinite(seconds["tilt"]) & np.isfinite(seconds["climb"]))
+    filled = {name: fill_gaps(values) for name, values in seconds.channels.items()}
+    if np.isnan(level).all():
+        filled["rise"], filled["level"] = filled["climb"], np.cumsum(filled["climb"]) / 60
+    runway = _runway_features(flying, filled.pop("level"), filled["speed"], filled["acceleration"])
+    filled["speed"] = np.where(flying, 0, filled["speed"])
+    return np.column_stack([*filled.values(), runway]), flying, assessable
+
+
+def _wing_tilt(signals: Signals, turn_rate_dps: Floats) -> Floats:
+    """The sine of the wings' slope: from the attitude, or else that of a balanced turn."""
+    if "roll_deg" in signals:
+        level = np.cos(np.radians(np.nan_to_num(signals.first_of("pitch_deg"))))
+        return np.sin(np.radians(signals["roll_deg"])) * level
+    speed_fps = airdata.true_airspeed_kt(signals) * airdata.FPS_PER_KT
+    return np.sin(np.arctan(speed_fps * np.radians(turn_rate_dps) / airdata.GRAVITY_FPS2))
+
+
+def _runway_features(flying: Mask, level_ft: Floats, speed_kt: Floats, gain: Floats) -> Floats:
+    """Where each second stands against the touchdown before it and the lift-off after it."""
+    features = np.full((len(flying), 5), _FAR)
+    height, to_lift_off, least_gain, least_speed, since_touchdown = features.T
+    for first, last in runs(flying):
+        if last < len(flying):
+            above = level_ft[first:last] - level_ft[last]
+            height[first:last] = np.minimum(np.maximum.accumulate(above[::-1])[::-1], 500)
+    for first, last in runs(~flying):
+        seconds = np.arange(last - first)
+        least_gain[first:last] = least_speed[first:last] = -_FAR
+        if last < len(flying):
+            to_lift_off[first:last] = seconds[::-1]
+            # Speed often sags in the last seconds, as the nose comes up.
+            gains = np.where(seconds[::-1] < 5, 10, gain[first:last])
+            least_gain[first:last] = np.minimum.accumulate(gains[::-1])[::-1]
+        if first > 0:
+            least_speed[first:last] = np.minimum.accumulate(speed_kt[first:last])
+            since_touchdown[first:last] = seconds
+    return features
