@@ -9,11 +9,10 @@ from distributed import KilledWorker
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
-from prefect.utilities.annotations import quote
 
+from flightlake.flows.flow_run import Sealed
 from flightlake.lake.commit import Writer
-from flightlake.lake.staging import StagedFile, stage_flight
-from flightlake.lake.store import Store
+from flightlake.lake.staging import StagedFile
 from flightlake.tasks.files import Job
 
 # A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
@@ -22,17 +21,11 @@ _COMMIT_EVERY_S = 10
 
 
 @task(name="analyze files", cache_policy=NO_CACHE, persist_result=False)
-def analyze_batch(jobs: list[Job], lake: Path, folder: str) -> list[StagedFile]:
+def analyze_batch(jobs: Sealed[list[Job]], lake: Path, folder: str) -> list[StagedFile]:
     """From bytes to tables on one worker, so that arrays never cross the network."""
-    # Here, so that the driver never imports torch.
-    from flightlake.tasks.analysis import analyze_file
-    from flightlake.tasks.pinned import load_models
+    from flightlake.tasks.staging import stage_jobs  # Here, so that the driver never loads torch.
 
-    store, outcomes = Store(lake), (analyze_file(job, load_models()) for job in jobs)
-    return [
-        StagedFile(outcome.row, [stage_flight(store, folder, each) for each in outcome.flights])
-        for outcome in outcomes
-    ]
+    return stage_jobs(jobs.content, lake, folder)
 
 
 def ingest(
@@ -54,7 +47,7 @@ def ingest(
 
 def _results(jobs: Sequence[Job], writer: Writer, workers: int) -> Iterator[list[StagedFile]]:
     def submit(batch: list[Job]) -> PrefectFuture[list[StagedFile]]:
-        return analyze_batch.submit(quote(batch), writer.store.root, writer.folder)  # type: ignore[call-overload, no-any-return]
+        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder)  # type: ignore[call-overload, no-any-return]
 
     waiting = deque(_batches(jobs, workers))
     in_flight: deque[tuple[list[Job], PrefectFuture[list[StagedFile]]]] = deque()

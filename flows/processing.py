@@ -67,16 +67,10 @@ def _worthwhile_workers(jobs: Sequence[Job]) -> int:
 def _run(
     jobs: Sequence[Job], writer: Writer, workers: int, scheduler: str | None, progress: Progress
 ) -> None:
-    with orchestration(workers, scheduler) as runner:
-        from prefect import flow
+    with orchestration(workers, scheduler) as cluster:
+        from flightlake.flows.fan_out import ingest  # Prefect loads while its server starts.
 
-        from flightlake.flows.fan_out import ingest
+        def work() -> None:
+            ingest(jobs, writer, cluster.workers, lambda done: progress(done, len(jobs)))
 
-        # The files are not a parameter: Prefect refuses parameters past 512 KiB.
-        @flow(name="process", task_runner=runner, persist_result=False)
-        def process_flow(lake: str, files: int) -> None:
-            ingest(
-                jobs, writer, len(runner.client.nthreads()) or 1, lambda done: progress(done, files)
-            )
-
-        process_flow(str(writer.store.root), len(jobs))
+        cluster.run_flow("process", work, lake=str(writer.store.root), files=len(jobs))

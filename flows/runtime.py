@@ -10,7 +10,7 @@ from flightlake.errors import FlightlakeError, UsageError
 from flightlake.flows.server import private_server, scratch_home
 
 if TYPE_CHECKING:
-    from prefect_dask import DaskTaskRunner
+    from flightlake.flows.flow_run import Cluster
 
 # Flight data is sensitive. These must be set before Prefect is imported, here and in workers.
 _PRIVATE = {
@@ -22,8 +22,8 @@ _QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL":
 
 
 @contextmanager
-def orchestration(workers: int, scheduler: str | None) -> Iterator["DaskTaskRunner"]:
-    """A task runner, with the server that `PREFECT_API_URL` names or else a private one."""
+def orchestration(workers: int, scheduler: str | None) -> Iterator["Cluster"]:
+    """A Dask cluster, with the server that `PREFECT_API_URL` names or else a private one."""
     with ExitStack() as stack:
         stack.enter_context(_environment(_PRIVATE | _QUIET))
         server = None
@@ -35,11 +35,11 @@ def orchestration(workers: int, scheduler: str | None) -> Iterator["DaskTaskRunn
             no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
             stack.enter_context(_environment(local | {"no_proxy": f"127.0.0.1,{no_proxy}"}))
 
-        address = (
-            _reachable(scheduler) if scheduler else stack.enter_context(_local_cluster(workers))
-        )
+        address = scheduler or stack.enter_context(_local_cluster(workers))
+        workers = _count_workers(scheduler) if scheduler else workers
         from prefect.settings import PREFECT_API_URL, temporary_settings
-        from prefect_dask import DaskTaskRunner
+
+        from flightlake.flows.flow_run import Cluster
 
         # A program that imported Prefect before calling us has read its settings already.
         stack.enter_context(temporary_settings({PREFECT_API_URL: os.environ["PREFECT_API_URL"]}))
@@ -48,7 +48,7 @@ def orchestration(workers: int, scheduler: str | None) -> Iterator["DaskTaskRunn
         else:
             _check_server()
         stack.callback(_flush)
-        yield DaskTaskRunner(address=address)
+        yield Cluster(address, workers)
 
 
 @contextmanager
@@ -80,14 +80,14 @@ def _local_cluster(workers: int) -> Iterator[str]:
         yield cluster.scheduler_address
 
 
-def _reachable(scheduler: str) -> str:
+def _count_workers(scheduler: str) -> int:
     from distributed import Client
 
     try:
-        Client(scheduler, timeout=5, set_as_default=False).close()
+        with Client(scheduler, timeout=5, set_as_default=False) as client:
+            return max(len(client.nthreads()), 1)
     except (OSError, ValueError):
         raise UsageError(f"no Dask scheduler answers at {scheduler}") from None
-    return scheduler
 
 
 def _check_server() -> None:

@@ -8,6 +8,6 @@ from distributed import Worker
 def dask_setup(worker: Worker) -> None:
     def load() -> None:
         importlib.import_module("flightlake.flows.fan_out")
-        importlib.import_module("flightlake.tasks.analysis")
+        importlib.import_module("flightlake.tasks.staging")
 
     worker.executors["default"].submit(load)

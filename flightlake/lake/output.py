@@ -41,4 +41,4 @@ def shown_rows(
         for n, kind in enumerate(result.types, 1)
     )
     shown = result.project(", ".join(cells))
-    return result.columns, shown.fetchmany(most) if most else shown.fetchall()
+    return result.columns, (shown.limit(most) if most else shown).fetchall()

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test lint bench weights pins
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml infra/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint infra/requirements.txt --editable '.[dev,bench]'
+	touch $@
+
+demo: install
+	$(BIN)/flightlake demo
+
+test: install
+	$(BIN)/pytest
+
+# mypy knows no package-dir mapping, so it reads a tree of links shaped as installed.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf .typecheck && mkdir -p .typecheck/flightlake
+	ln -s $(CURDIR)/flightlake/* $(addprefix $(CURDIR)/,models tasks flows cli) .typecheck/flightlake
+	cd .typecheck && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache -p flightlake
+
+bench: install
+	$(BIN)/python benchmarks/pipeline.py
+	$(BIN)/python benchmarks/kernels.py
+	$(BIN)/python benchmarks/commands.py
+
+weights: install
+	$(BIN)/python -m flightlake.tasks.training.shipped
+
+pins:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > infra/requirements.txt

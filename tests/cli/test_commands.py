@@ -1,0 +1,98 @@
+import json
+import os
+import tomllib
+
+import pandas as pd
+import pytest
+from lakes import ingest, run
+from synthetic import circuit, dated, flight
+
+from flightlake.profile import Profile
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("work")
+    dated(circuit(), aircraft="=1+[bold]\x1b[2J").to_csv(folder / "log.csv", index=False)
+    ingest(folder / "lake", folder / "log.csv")
+    (folder / "wrong.toml").write_text("flet = 1")
+    return folder
+
+
+def test_query_formats(folder):
+    sql = "select landings, takeoff_time::date as day, -1.5 as low from flights"
+    assert run("query", sql, cwd=folder).stdout.split()[-3:] == ["1", "2024-05-17", "-1.5"]
+    assert (
+        run("query", sql, "--format", "csv", cwd=folder).stdout
+        == "landings,day,low\n1,2024-05-17,-1.5\n"
+    )
+    as_json = json.loads(run("query", sql, "--format", "json", cwd=folder).stdout)
+    assert as_json == [{"landings": 1, "day": "2024-05-17", "low": -1.5}]
+    run("query", sql, "--out", "result.parquet", cwd=folder)
+    assert pd.read_parquet(folder / "result.parquet").landings.item() == 1
+
+
+def test_users_text_stays_text(folder):
+    sql = "select aircraft from flights"
+    assert run("query", sql, cwd=folder).stdout.splitlines()[-1] == r"=1+[BOLD]\x1b[2J"
+    assert (
+        run("query", sql, "--format", "csv", cwd=folder).stdout.splitlines()[1].startswith("'=1+")
+    )
+
+
+def test_the_lake_is_named_by_flag_then_variable_then_file(folder, tmp_path):
+    sql, lake = "select 1 from flights", str(folder / "lake")
+    (tmp_path / "flightlake.toml").write_text(f'lake = "{lake}"')
+    elsewhere = os.environ | {"FLIGHTLAKE_LAKE": "elsewhere"}
+    assert run("query", sql, cwd=tmp_path).returncode == 0
+    assert "no lake at elsewhere" in run("query", sql, cwd=tmp_path, env=elsewhere).stderr
+    assert run("query", sql, "--lake", lake, cwd=tmp_path, env=elsewhere).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["query", "selec 1"], "syntax error"),
+        (["query", "select * from flihgts"], "no table flihgts"),
+        (["query", "select nope from flights"], "nope"),
+        (["query", "delete from flights"], "flightlake: "),
+        (["query", ""], "flightlake: "),
+        (["query", "select 1", "--lake", "absent"], "no lake at absent"),
+        (["query", "select 1", "--format", "parquet"], "--out"),
+        (["process", "absent"], "no file or folder absent"),
+        (["process", "log.csv", "--profile", "wrong.toml"], "did you mean 'fleet'"),
+        (["process", "log.csv", "--profile", "absent.toml"], "cannot read the profile"),
+        (["process", "log.csv", "--lake", "log.csv"], "is a file"),
+        (["inspect", "absent"], "no file absent"),
+        (["simulate", "--out", "x", "--aircraft", "ufo"], "c172p"),
+        (["demo"], "holds real flights"),
+    ],
+)
+def test_wrong_usage_gets_one_line(folder, arguments, cause):
+    result = run(*arguments, cwd=folder)
+    assert result.returncode == 2
+    assert cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_inspect_leads_from_an_unknown_table_to_a_working_profile(tmp_path):
+    names = {
+        "altitude_ft": "BARO ALTITUDE L",
+        "airspeed_kt": "Computed Airspeed",
+        "roll_deg": "ROLL",
+    }
+    frame = circuit()[list(names)].rename(columns=names)
+    frame.to_csv(tmp_path / "export.csv", index=False)
+    starter = run("inspect", tmp_path / "export.csv").stdout.split("folder:\n")[1]
+    lines = [line.removeprefix("# ") for line in starter.splitlines() if "=" in line or "[" in line]
+    profile = Profile(**tomllib.loads("\n".join(lines))).model_dump()
+    assert set(names) <= set(flight(frame, **profile).signals.channels)
+
+
+def test_simulate_writes_what_process_reads(tmp_path):
+    assert (
+        run("simulate", "--out", tmp_path / "out", "--sorties", 1, "--aircraft", "c172p").returncode
+        == 0
+    )
+    lake = ingest(tmp_path / "lake", tmp_path / "out")
+    assert lake.query("select fleet from flights").fleet.item() == "c172p"
+    assert lake.query("select * from files where status = 'rejected'").empty

@@ -1,0 +1,113 @@
+"""The real command, with a real Prefect server and Dask cluster."""
+
+import os
+import shutil
+import subprocess
+import time
+import uuid
+from contextlib import suppress
+
+import psutil
+import pytest
+from lakes import COMMAND, contents, run, statuses
+from synthetic import circuit, g1000
+
+from flightlake.lake import Lake
+
+# Run by every Python that the command starts: the worker that opens this file dies.
+POISON = """
+import os, sys
+sys.addaudithook(lambda event, args: event == "open" and "poison.csv" in str(args[0]) and os._exit(1))
+"""
+
+
+def marked(mark):
+    def has_mark(process):
+        with suppress(psutil.Error):
+            return process.environ().get("TEST_MARK") == mark
+
+    return list(filter(has_mark, psutil.process_iter()))
+
+
+def start(*arguments, **variables):
+    mark = uuid.uuid4().hex
+    environment = os.environ | variables | {"TEST_MARK": mark}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([COMMAND, *map(str, arguments)], env=environment, **pipes), mark
+
+
+def left_running(mark):
+    deadline = time.monotonic() + 20
+    while marked(mark) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return marked(mark)
+
+
+def test_a_real_card_quietly_on_loopback_and_only_once(recordings, tmp_path):
+    command, mark = start("process", recordings / "garmin", "--lake", tmp_path, "--workers", 2)
+    addresses = set()
+    while command.poll() is None:
+        for process in marked(mark):
+            with suppress(psutil.Error):
+                addresses |= {
+                    end.ip for c in process.net_connections() for end in (c.laddr, c.raddr) if end
+                }
+        time.sleep(0.2)
+    out, errors = command.communicate()
+    assert (command.returncode, errors, addresses) == (0, "", {"127.0.0.1"})
+    assert left_running(mark) == []
+    assert "8 processed" in out and "1 duplicate" in out and "rejected" not in out
+
+    lake = Lake(tmp_path)
+    assert len(lake.query("select * from flights")) == 8
+    assert len(lake.query("select * from files")) == 12
+    before = contents(lake)
+    assert "12 unchanged" in run("process", recordings / "garmin", "--lake", tmp_path).stdout
+    assert contents(lake) == before
+
+
+@pytest.fixture
+def card(tmp_path):
+    card = tmp_path / "card"
+    (card / "other fleet").mkdir(parents=True)
+    (card / "good.csv").write_text(g1000(circuit()))
+    return card
+
+
+def test_bad_files_stop_nothing_else(card, tmp_path):
+    (card / "empty.csv").touch()
+    (card / "zeros.csv").write_bytes(bytes(9000))
+    (card / "cut.csv").write_text(g1000(circuit())[:3000])
+    (card / "photo.jpg").write_bytes(b"\xff\xd8\xff")
+    (card / "link.csv").symlink_to("nowhere")
+    (card / "other fleet" / "profile.toml").write_text("fleet = ")
+    (card / os.fsdecode(b"caf\xe9.csv")).write_text("no,table")
+    os.mkfifo(card / "pipe")
+    shutil.copy(card / "good.csv", card / "poison.csv")
+    (tmp_path / "sitecustomize.py").write_text(POISON)
+    before = {each: each.stat().st_mtime_ns for each in card.rglob("*") if each.is_file()}
+
+    command, mark = start("process", card, "--lake", card / "lake", PYTHONPATH=str(tmp_path))
+    out, errors = command.communicate()
+    assert (command.returncode, errors) == (3, "")
+    assert statuses(Lake(card / "lake")) == {
+        "good.csv": "processed",
+        "cut.csv": "ground_only",
+        **dict.fromkeys(["empty.csv", "photo.jpg", "pipe"], "ignored"),
+        **dict.fromkeys(
+            ["zeros.csv", "link.csv", "profile.toml", r"caf\xe9.csv", "poison.csv"], "rejected"
+        ),
+    }
+    assert "only zero bytes" in out and "crashed the worker" in out
+    assert {each: each.stat().st_mtime_ns for each in before} == before
+    assert left_running(mark) == []
+
+
+def test_a_killed_run_leaves_nothing_running(card, tmp_path):
+    command, mark = start("process", card, "--lake", tmp_path / "lake")
+    while len(marked(mark)) < 4 and command.poll() is None:
+        time.sleep(0.1)
+    command.kill()
+    command.communicate()
+    assert command.returncode == -9
+    assert left_running(mark) == []

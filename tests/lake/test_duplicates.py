@@ -1,0 +1,100 @@
+from datetime import UTC, datetime
+from itertools import permutations
+
+import pytest
+from lakes import contents, ingest, statuses
+from synthetic import circuit, dated, one_after_another
+
+from flightlake.profile import Profile
+
+FLIGHT = circuit()
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(name, frame):
+        frame.to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return write
+
+
+def count(lake, table="flights"):
+    return lake.query(f"select count(distinct flight_id) from {table}").iloc[0, 0]
+
+
+def test_the_outcome_is_the_same_in_any_order_and_across_a_months_end(save, tmp_path):
+    start = datetime(2024, 5, 31, 23, 57, tzinfo=UTC)
+    files = [
+        save("whole.csv", dated(FLIGHT, start)),
+        save("whole - Copy.csv", dated(FLIGHT, start)),
+        save("june part.csv", dated(circuit(seed=1), start)[200:]),
+    ]
+    together = ingest(tmp_path / "together", *files)
+    assert statuses(together) == {
+        "whole.csv": "processed",
+        "whole - Copy.csv": "duplicate",
+        "june part.csv": "duplicate",
+    }
+    assert count(together, "signals") == count(together, "phases") == 1
+    for n, order in enumerate(permutations(files)):
+        for file in order:
+            lake = ingest(tmp_path / f"lake{n}", file)
+        assert contents(lake) == contents(together)
+
+
+def test_an_old_id_leads_to_the_fullest_recording(save, tmp_path):
+    ids = []
+    for rows in (300, 400, 600):
+        lake = ingest(tmp_path / "lake", save("growing.csv", dated(FLIGHT)[:rows]))
+        ids += list(lake.query("select flight_id from flights").flight_id)
+    assert len(set(ids)) == 3
+    assert [len(lake.signals(each)) for each in ids] == [600] * 3
+    assert statuses(lake) == {"growing.csv": "processed"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "flights"),
+    [
+        (dated(FLIGHT), dated(FLIGHT, aircraft="N2"), 2),
+        (dated(FLIGHT)[:400], dated(FLIGHT)[250:], 2),
+        (dated(FLIGHT).drop(range(200, 260)), dated(FLIGHT).drop(range(300, 360)), 2),
+        (FLIGHT, circuit(seed=1), 2),
+        (FLIGHT, FLIGHT.assign(note=1), 1),
+        (FLIGHT, dated(FLIGHT), 1),
+    ],
+    ids=[
+        "formation",
+        "partial overlap",
+        "different gaps",
+        "undated",
+        "same samples",
+        "one undated",
+    ],
+)
+def test_what_is_and_is_not_one_flight(save, tmp_path, first, second, flights):
+    assert count(ingest(tmp_path / "lake", save("a.csv", first), save("b.csv", second))) == flights
+
+
+def test_overwriting_a_file_deletes_no_flight(save, tmp_path):
+    for frame in (FLIGHT, circuit(seed=1), FLIGHT[:0]):
+        lake = ingest(tmp_path / "lake", save("QAR.DAT", frame))
+    assert count(lake) == count(lake, "signals") == 2
+
+
+def test_a_file_with_one_new_flight_is_no_duplicate(save, tmp_path):
+    both = one_after_another(FLIGHT, circuit(seed=1), apart_s=3600)
+    lake = ingest(
+        tmp_path / "lake", save("a.csv", dated(FLIGHT)), save("download.csv", dated(both))
+    )
+    assert count(lake) == 2
+    assert set(statuses(lake).values()) == {"processed"}
+
+
+def test_reading_a_file_under_a_new_profile_replaces_its_flight(save, tmp_path):
+    file = save("a.csv", FLIGHT)
+    (old_id,) = ingest(tmp_path / "lake", file).query("select flight_id from flights").flight_id
+    metres = Profile(channels={"altitude_ft": {"column": "altitude_ft", "unit": "m"}})
+    lake = ingest(tmp_path / "lake", file, profile=metres)
+    assert count(lake) == count(lake, "signals") == 1
+    assert lake.signals(old_id).altitude_ft.max() > 4900

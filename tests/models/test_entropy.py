@@ -1,0 +1,43 @@
+import naive
+import numpy as np
+import pytest
+
+from flightlake.models.entropy import arma_entropy, wavelet_singular_entropy
+
+RNG = np.random.default_rng(0)
+WINDOWS = np.concatenate(
+    [
+        RNG.normal(size=(15, 50)),
+        RNG.normal(size=(15, 50)).cumsum(axis=1) + 3000,
+        np.sin(np.arange(50) * RNG.uniform(0.2, 2, (15, 1))) + RNG.normal(0, 0.1, (15, 50)),
+    ]
+)
+
+
+@pytest.mark.parametrize("length", [50, 33])
+def test_arma_entropy_agrees_with_statsmodels(length):
+    expected = [naive.arma_entropy(each) for each in WINDOWS[:, :length]]
+    np.testing.assert_allclose(arma_entropy(WINDOWS[:, :length]), expected, atol=1e-6)
+
+
+def test_wavelet_singular_entropy_agrees_with_a_plain_svd():
+    expected = [naive.wavelet_singular_entropy(each) for each in WINDOWS]
+    np.testing.assert_allclose(wavelet_singular_entropy(WINDOWS), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("entropy", [arma_entropy, wavelet_singular_entropy])
+@pytest.mark.parametrize("length", [1, 2, 5, 19, 20, 21, 50])
+def test_finite_on_constant_short_and_gappy_windows(entropy, length):
+    gappy = WINDOWS[0].copy()
+    gappy[::3], gappy[10:30], gappy[4] = np.nan, np.nan, np.inf
+    odd = [
+        np.full(50, 0.1),
+        np.full(50, np.nan),
+        gappy,
+        np.arange(50.0),
+        np.arange(50) % 2,
+        WINDOWS[1],
+    ]
+    found = entropy(np.array(odd)[:, :length])
+    assert np.isfinite(found).all()
+    assert found[0] == found[1] == 0

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+import torch
+from sklearn.gaussian_process import GaussianProcessClassifier
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+
+from flightlake.models.autoencoder import Autoencoder
+from flightlake.models.cart import Tree
+from flightlake.models.gp import MOST_POINTS, GaussianProcess
+from flightlake.models.networks import pick_device
+from flightlake.models.srbm import SparseRBMStack
+from flightlake.models.srbm_gp import StateModel
+from flightlake.models.stored import Weights
+
+
+@pytest.fixture
+def rng():
+    torch.manual_seed(0)
+    return np.random.default_rng(0)
+
+
+def reloaded(model, folder):
+    model.weights().save(folder / "model.safetensors")
+    return type(model).load(Weights.load(folder / "model.safetensors"))
+
+
+def test_the_tree_learns_a_rule_and_survives_saving(rng, tmp_path):
+    rows = rng.normal(size=(3000, 3))
+    classes = (rows[:, 0] > 0) + 2 * (rows[:, 2] > 0.5)
+    tree = reloaded(Tree.fit(rows[:2000], classes[:2000], np.arange(2000) // 100, 0), tmp_path)
+    assert (tree.probabilities(rows[2000:]).argmax(axis=1) == classes[2000:]).mean() > 0.99
+    assert tree.version.startswith("model-")
+
+
+def test_the_process_as_arrays_agrees_with_scikit_learn(rng):
+    points, unseen = rng.normal(size=(120, 2)), rng.normal(size=(50, 2))
+    positive = points[:, 0] * points[:, 1] + rng.normal(0, 0.3, 120) > 0
+    ours = GaussianProcess.fit(points, positive, 0)
+    kernel = ConstantKernel(ours.kernel[0]) * RBF(ours.kernel[1])
+    theirs = GaussianProcessClassifier(kernel, optimizer=None).fit(points, positive)
+    np.testing.assert_allclose(
+        ours.probability(unseen), theirs.predict_proba(unseen)[:, 1], atol=0.02
+    )
+
+
+def test_the_process_bounds_its_training_set(rng):
+    points = rng.normal(size=(5000, 1))
+    positive = points[:, 0] + rng.normal(size=5000) > 0
+    assert len(GaussianProcess.fit(points, positive, 0).points) == MOST_POINTS
+
+
+def test_contrastive_divergence_learns_and_stays_sparse(rng):
+    data = rng.normal(size=(1000, 2)) @ rng.normal(size=(2, 12))
+    data /= data.std(axis=0)
+    stack = SparseRBMStack([12, 30, 3])
+    first_layer, _ = stack.pretrain(data)
+    assert first_layer[-1] < 0.6 * first_layer[0]
+    assert torch.sigmoid(stack.layers[0](torch.tensor(data).float())).mean() < 0.25
+
+
+def test_the_state_model_learns_and_blames_the_right_features(rng, tmp_path):
+    abnormal, features = np.arange(1200) % 3 == 0, rng.normal(size=(1200, 6))
+    features[abnormal, 4] += 5
+    model = reloaded(StateModel.fit(features[:900], abnormal[:900], np.zeros(6), 0), tmp_path)
+    assert ((model.probability(features[900:]) > 0.5) == abnormal[900:]).mean() > 0.96
+    assert model.blame(features[abnormal], np.eye(6, dtype=bool)).argmax() == 4
+
+
+def test_the_autoencoder_keeps_what_differs_between_sequences(rng):
+    hidden = np.sin(np.arange(24) / 4 + rng.uniform(0, 6, (512, 1)))
+    autoencoder = Autoencoder(5, 1)
+    sequences = hidden[..., None] * np.array([1, -1, 0.5, 0, 1])
+    autoencoder.fit(sequences)
+    assert abs(np.corrcoef(autoencoder.fold(sequences).ravel(), hidden.ravel())[0, 1]) > 0.95
+
+
+def test_cuda_is_chosen_where_it_is_there(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert (pick_device().type, pick_device("cpu").type) == ("cuda", "cpu")

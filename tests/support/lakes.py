@@ -1,0 +1,34 @@
+"""Filling a lake as the flow does, without the seconds that Prefect takes to start."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from flightlake.lake import Lake
+from flightlake.lake.commit import open_writer
+from flightlake.lake.schema import TABLES
+from flightlake.tasks.files import find_jobs
+from flightlake.tasks.staging import stage_jobs
+
+COMMAND = Path(sys.executable).with_name("flightlake")
+
+
+def ingest(lake, *paths, profile=None):
+    with open_writer(lake) as writer:
+        writer.commit(stage_jobs(find_jobs(paths, profile), lake, writer.folder))
+    return Lake(lake)
+
+
+def contents(lake):
+    return {name: lake.query(f"select * from {name} order by all").to_csv() for name in TABLES}
+
+
+def statuses(lake):
+    rows = lake.query("select path, status from files").itertuples()
+    return {Path(row.path).name: row.status for row in rows}
+
+
+def run(*arguments, **options):
+    return subprocess.run(
+        [COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )

@@ -1,0 +1,38 @@
+"""Slow, obvious versions of the kernels."""
+
+import numpy as np
+import pywt
+
+
+def dtw_matrix(query, candidate):
+    total = np.full((len(query) + 1, len(candidate) + 1), np.inf)
+    total[0, 0] = 0
+    for i, a in enumerate(query):
+        for j, b in enumerate(candidate):
+            total[i + 1, j + 1] = np.sum((a - b) ** 2) + min(
+                total[i, j], total[i, j + 1], total[i + 1, j]
+            )
+    return total
+
+
+def shannon(weights):
+    shares = np.abs(weights) / np.abs(weights).sum()
+    return -sum(share * np.log(share) for share in shares if share > 0)
+
+
+def arma_entropy(window):
+    from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
+
+    fits = []
+    for q in range(3):
+        for p in range(1, 4):
+            long_order = int(np.log(len(window)) ** 2) if q else None
+            fit, _ = hannan_rissanen(window, p, q, initial_ar_order=long_order, unbiased=False)
+            aic = len(window) * np.log(fit.sigma2) + 2 * (p + q)
+            fits.append((aic, [*fit.ar_params, *fit.ma_params]))
+    return shannon(np.array(min(fits)[1]))
+
+
+def wavelet_singular_entropy(window):
+    levels = pywt.mra(window - window.mean(), "db2", 3, transform="dwt", mode="symmetric")
+    return shannon(np.linalg.svd(np.array(levels), compute_uv=False))

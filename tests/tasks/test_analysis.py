@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from synthetic import circuit, flight
+
+from flightlake.errors import UsageError
+from flightlake.lake.schema import TABLES
+from flightlake.models.recogniser import Find
+from flightlake.profile import Profile
+from flightlake.tasks import analysis, analyze
+from flightlake.tasks.states import with_alerts
+
+
+@pytest.fixture
+def analyzed(tmp_path):
+    def run(frame):
+        frame.to_csv(tmp_path / "log.csv", index=False)
+        return analyze(tmp_path / "log.csv")
+
+    return run
+
+
+def test_an_ordinary_circuit(analyzed):
+    tables = analyzed(circuit())
+    assert {name: list(each) for name, each in tables.items()} == {
+        name: [column.name for column in table.columns] for name, table in TABLES.items()
+    }
+    expected = [
+        "ground",
+        "takeoff_roll",
+        "climb",
+        "level",
+        "turn",
+        "level",
+        "descent",
+        "landing",
+        "ground",
+    ]
+    assert list(tables["phases"].phase) == expected
+    assert list(tables["events"].event) == ["takeoff", "touchdown"]
+    assert list(tables["states"].state) == ["normal"]
+    assert tables["maneuvers"].empty
+    assert tables["flights"].checks.item() == "phases,maneuvers,states"
+
+
+def test_without_attitude_nothing_is_guessed(analyzed):
+    tables = analyzed(circuit().drop(columns=["pitch_deg", "roll_deg"]))
+    assert list(tables["states"].state) == ["not_assessable"]
+    assert tables["flights"].checks.item() == "phases"
+    assert "turn" in set(tables["phases"].phase)
+
+
+def test_a_gap_is_not_assessable(analyzed):
+    tables = analyzed(circuit().drop(range(300, 380)))
+    for table, column in (("states", "state"), ("phases", "phase")):
+        (gap,) = tables[table].query(f"{column} == 'not_assessable'").itertuples()
+        assert (gap.start_s, gap.end_s) == pytest.approx((300, 380), abs=6)
+
+
+@pytest.mark.parametrize("name", [name for name in circuit() if name != "time_s"])
+def test_any_channel_may_be_absent(analyzed, name):
+    assert analyzed(circuit().drop(columns=name))["flights"].landings.item() == 1
+
+
+@pytest.mark.parametrize("seconds", [12, 30])
+def test_a_very_short_clip(analyzed, seconds):
+    assert analyzed(circuit()[200 : 200 + seconds])["flights"].airborne_s.item() == seconds - 1
+
+
+def test_a_fault_of_ours_rejects_only_that_file(analyzed, monkeypatch):
+    monkeypatch.setattr(analysis, "denoise", lambda signals: 1 / 0)
+    (row,) = analyzed(circuit())["files"].itertuples()
+    assert row.status == "rejected" and "ZeroDivisionError" in row.reason
+
+
+def test_a_wrong_path(tmp_path):
+    with pytest.raises(UsageError, match="no file or folder"):
+        analyze(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize(
+    ("profile", "end_s", "on_the_ground", "alert"),
+    [
+        (Profile(intended=("loop",), intended_floor_ft=900), 320, True, False),
+        (Profile(intended_floor_ft=900), 320, True, True),
+        (Profile(intended=("loop",)), 320, True, True),
+        (Profile(intended=("loop",), intended_floor_ft=900), 390, True, True),
+        (Profile(intended=("loop",), intended_floor_ft=900), 320, False, True),
+    ],
+    ids=["intended", "not listed", "too low", "outlasts it", "height unknown"],
+)
+def test_only_an_intended_maneuver_flown_high_is_no_alert(profile, end_s, on_the_ground, alert):
+    found = flight(
+        circuit() if on_the_ground else circuit()[:450].assign(airspeed_kt=90, ground_speed_kt=90)
+    )
+    assert np.diff(found.airborne).any() == on_the_ground
+    abnormal = {"state": "abnormal", "start_s": 295, "end_s": end_s}
+    (state,) = with_alerts([abnormal], [Find("loop", 300, 318, 0.9, 0.1)], found, profile)
+    assert (state["during_maneuver"], state["alert"]) == ("loop", alert)

@@ -1,0 +1,122 @@
+"""The facts in the recordings' own README, with the shipped weights."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from flightlake.profile import Profile
+from flightlake.tasks import analyze
+
+GARMIN = {
+    "g1000-c172-airwork": "2011-07-01 18:35",
+    "g1000-c172-circuits": "2018-08-01 17:00",
+    "g1000-c172-uneven-clock": "2011-08-12 15:13",
+    "g1000-sr22-cruise": "2022-04-17 12:59",
+    "g1000-sr22-mountains": "2022-08-25 14:41",
+    "g1000-sr22-resaved-by-spreadsheet": "2021-06-23 14:27",
+    "g3x-display-1": "2026-03-27 22:37",
+    "g5-several-power-ups": "2020-06-13 22:22",
+}
+NTSB, DASHLINK = "ntsb-dca22wa102", "666200402020631"
+
+
+@pytest.fixture(scope="module")
+def tables(recordings):
+    return cache(lambda name: analyze(next(recordings.glob(f"*/{name}.*"))))
+
+
+@pytest.mark.parametrize(("name", "takeoff"), GARMIN.items())
+def test_each_garmin_flight(tables, name, takeoff):
+    found = tables(name)
+    (row,) = found["flights"].itertuples()
+    assert abs(row.takeoff_time - pd.Timestamp(takeoff, tz="UTC")) < pd.Timedelta(70, "s")
+    level = found["signals"].query("airborne and abs(roll_deg) < 3")
+    assert level.normal_g.median() == pytest.approx(1, abs=0.04)
+    aerobatics = {"loop", "aileron_roll", "immelmann", "split_s", "cloverleaf"}
+    assert not aerobatics & set(found["maneuvers"].maneuver)
+    if name not in ("g1000-c172-airwork", "g5-several-power-ups"):
+        assert "steep_turn" not in set(found["maneuvers"].maneuver)
+
+
+@pytest.mark.parametrize("name", [*GARMIN, NTSB, DASHLINK])
+def test_phases_tile_the_flight_and_states_its_airborne_time(tables, name):
+    (row,), phases, states = (
+        tables(name)["flights"].itertuples(),
+        tables(name)["phases"],
+        tables(name)["states"],
+    )
+    assert [*phases.start_s, row.end_s] == [row.start_s, *phases.end_s]
+    assert (states.end_s - states.start_s).sum() == pytest.approx(row.airborne_s)
+
+
+@pytest.mark.parametrize(
+    ("name", "landings"),
+    [
+        ("g1000-c172-airwork", {3}),
+        ("g1000-c172-circuits", {18, 19, 20}),
+        ("g1000-c172-uneven-clock", {5}),
+        ("g1000-sr22-resaved-by-spreadsheet", {5}),
+        ("g1000-sr22-mountains", {1}),
+    ],
+)
+def test_landings(tables, name, landings):
+    assert tables(name)["flights"].landings.item() in landings
+
+
+def test_the_airwork_flights_steep_turns_and_their_recorded_peaks(tables, recordings):
+    turns = tables("g1000-c172-airwork")["maneuvers"].query("maneuver == 'steep_turn'")
+    assert list(turns.direction) == ["left"] * 5 + ["right"]
+    assert turns.start_s.min() > 2000 and turns.end_s.max() < 2550
+    raw = pd.read_csv(
+        recordings / "garmin/g1000-c172-airwork.csv", skiprows=2, skipinitialspace=True
+    )
+    seconds = pd.to_timedelta(raw["Lcl Time"]).dt.total_seconds()
+    for turn in turns.itertuples():
+        rows = raw[(seconds - seconds[0]).between(turn.start_s, turn.end_s)]
+        assert turn.peak_bank_deg == pytest.approx(rows.Roll.abs().max())
+        assert turn.peak_normal_g == pytest.approx(rows.NormAc.max() + 1)
+
+
+def test_the_g5_banks_left_and_crosses_midnight(tables):
+    found = tables("g5-several-power-ups")
+    assert found["signals"].roll_deg.min() < -40
+    assert found["signals"].query("airborne").altitude_ft.notna().all()
+    assert found["maneuvers"].query("maneuver == 'steep_turn'").start_s.between(8800, 9050).all()
+
+
+def test_the_cut_last_row_is_not_believed(tables):
+    assert np.ptp(tables("g1000-sr22-mountains")["signals"].altitude_ft[-10:]) < 10
+
+
+def test_the_dashlink_flight(tables):
+    (row,), signals = tables(DASHLINK)["flights"].itertuples(), tables(DASHLINK)["signals"]
+    assert (row.takeoff_s, row.landing_s, row.landings) == (
+        pytest.approx(722, abs=3),
+        pytest.approx(6110, abs=3),
+        1,
+    )
+    assert row.start_time == pd.Timestamp("2004-02-02 06:30:24", tz="UTC")
+    assert signals.normal_g.min() > 0.7 and signals.lateral_g.min() > -0.3
+    assert signals.rudder.min() > -41 and signals.radio_altitude_ft.max() < 5500
+    assert signals.yaw_rate_dps.abs().max() < 20
+
+
+def test_the_ntsb_flight_keeps_its_upset_and_no_fill(tables):
+    signals = tables(NTSB)["signals"]
+    level, upset = signals.query("time_s < 760"), signals.query("time_s > 761")
+    assert level.pitch_deg.min() > 2 and level.altitude_ft.min() > 29_000
+    assert signals.airspeed_kt.between(255, 345).all() and signals.normal_g.max() < 1.5
+    assert signals.heading_deg.max() < 110 and signals.radio_altitude_ft.isna().all()
+    assert upset.roll_deg.notna().all()
+    assert np.unwrap(upset.roll_deg, period=360).min() < -500
+    assert upset.pitch_deg.min() < -35 and upset.altitude_ft.min() < 25_500
+
+
+@pytest.mark.parametrize(
+    "profile", [None, Profile(category="trainer", intended=("aileron_roll", "split_s"))]
+)
+def test_the_ntsb_upset_alerts_under_any_profile(recordings, profile):
+    states = analyze(recordings / f"airline/{NTSB}.csv", profile)["states"]
+    assert states.query("alert").start_s.min() == pytest.approx(761, abs=10)
