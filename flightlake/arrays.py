@@ -22,7 +22,7 @@ def unwrap(degrees: Floats) -> Floats:
 
 def wrap(degrees: Floats, lowest: float = -180) -> Floats:
     """Angles brought into the circle that starts at `lowest`."""
-    return np.asarray(degrees - 360 * np.floor((degrees - lowest) / 360))
+    return degrees - 360 * np.floor((degrees - lowest) / 360)
 
 
 def fill_gaps(values: Floats) -> Floats:
@@ -33,7 +33,7 @@ def fill_gaps(values: Floats) -> Floats:
     if not known.any():
         return np.zeros_like(values)
     index = np.arange(len(values))
-    return np.asarray(np.interp(index, index[known], values[known]))
+    return np.interp(index, index[known], values[known])
 
 
 def moving_mean(values: Floats, samples: float) -> Floats:

@@ -48,7 +48,7 @@ def rotation_steps(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats) -> 
     sine = np.linalg.norm(axis, axis=1)
     # q and -q are one attitude; the sign picks the shorter way round.
     angle = np.copysign(2 * np.arctan2(sine, np.abs(cosine)), cosine)
-    return np.asarray(axis * (np.degrees(angle) / np.maximum(sine, 1e-12))[:, None])
+    return axis * (np.degrees(angle) / np.maximum(sine, 1e-12))[:, None]
 
 
 def body_rates(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats, rate_hz: float) -> Floats:
@@ -57,4 +57,4 @@ def body_rates(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats, rate_hz
     if len(steps) == 0:
         return np.full((len(pitch_deg), 3), np.nan)
     padded = np.concatenate([steps[:1], steps, steps[-1:]])
-    return np.asarray((padded[:-1] + padded[1:]) / 2)
+    return (padded[:-1] + padded[1:]) / 2

@@ -65,7 +65,7 @@ class Signals:
             return self
         count = int((len(self) - 1) / self.rate_hz * rate_hz + 1e-6) + 1
         old, new = np.arange(len(self)), np.arange(count) * (self.rate_hz / rate_hz)
-        channels = {}
+        channels: dict[str, Floats] = {}
         for name, values in self.channels.items():
             lowest = CHANNELS[name].wraps_from if name in CHANNELS else None
             if lowest is None:

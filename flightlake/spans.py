@@ -1,5 +1,6 @@
 """Stretches of consecutive samples."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
 def stretches(values: NDArray[Any]) -> list[tuple[int, int]]:
     """The (first, one past last) index of each stretch of one value."""
     edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
-    return list(zip(edges[:-1], edges[1:], strict=True)) if len(values) else []
+    return list(pairwise(edges)) if len(values) else []
 
 
 def drop_short(mask: Mask, samples: float) -> Mask:

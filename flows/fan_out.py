@@ -47,7 +47,7 @@ def ingest(
 
 def _results(jobs: Sequence[Job], writer: Writer, workers: int) -> Iterator[list[StagedFile]]:
     def submit(batch: list[Job]) -> PrefectFuture[list[StagedFile]]:
-        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder)  # type: ignore[call-overload, no-any-return]
+        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder)
 
     waiting = deque(_batches(jobs, workers))
     in_flight: deque[tuple[list[Job], PrefectFuture[list[StagedFile]]]] = deque()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from prefect import flow
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ class Cluster:
         token = _WORK.set(lambda: results.append(work()))
         runner = DaskTaskRunner(address=self.address)
         try:
-            flow(_do_work, name=name, task_runner=runner, persist_result=False)(about)
+            flow(name=name, task_runner=runner, persist_result=False)(_do_work)(about)
         finally:
             _WORK.reset(token)
         return results[0]

@@ -1,6 +1,5 @@
 """The recurrent autoencoder that folds many channels into a few (Li et al. 2023, section 2.1.2)."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -23,7 +22,7 @@ class Autoencoder(nn.Module):
     @torch.inference_mode()
     def fold(self, sequences: Floats) -> Floats:
         """(n, steps, channels) as (n, steps, latent)."""
-        return np.asarray(self(tensor(sequences, self)).cpu().numpy())
+        return self(tensor(sequences, self)).cpu().numpy()
 
     def fit(self, sequences: Floats, epochs: int = 30) -> None:
         """Learn, without labels, to rebuild each sequence from its folded form."""

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from numba import njit
 
 from flightlake.arrays import Floats, Ints
+from flightlake.models.kernels import kernel
 from flightlake.models.stored import Weights
 
 _GRID = {"max_depth": [6, 10, 14], "ccp_alpha": [2e-5, 1e-4, 5e-4]}
@@ -52,12 +52,10 @@ class Tree:
 
     def probabilities(self, features: Floats) -> Floats:
         rows = np.ascontiguousarray(features, np.float32)
-        return np.asarray(
-            self.shares[_leaves(rows, self.feature, self.threshold, self.left, self.right)]
-        )
+        return self.shares[_leaves(rows, self.feature, self.threshold, self.left, self.right)]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _leaves(rows: Floats, feature: Ints, threshold: Floats, left: Ints, right: Ints) -> Ints:
     leaves = np.empty(len(rows), np.int64)
     for n in range(len(rows)):

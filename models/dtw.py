@@ -4,10 +4,10 @@ One alignment is a chain of dependent steps, so the kernel runs many candidates 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from flightlake.arrays import Floats
+from flightlake.models.kernels import kernel
 
 _LANES = 64
 _FAR = np.float32(3e38)
@@ -33,10 +33,10 @@ def distances(query: ArrayLike, candidates: ArrayLike) -> Floats:
     rows = np.zeros((len(query) + 3, len(centre)), np.float32)
     rows[: len(query)] = query - centre
     # As a tuple the width is part of the type, so numba compiles the loop over channels away.
-    return np.asarray(_distances(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre)))
+    return _distances(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _distances(rows: Floats, candidates: Floats, centre: tuple[float, ...]) -> Floats:
     count, length, _ = candidates.shape
     width = len(centre)
@@ -58,7 +58,7 @@ def _distances(rows: Floats, candidates: Floats, centre: tuple[float, ...]) -> F
     return costs
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _sweep(rows: Floats, block: Floats, above: Floats, centre: tuple[float, ...]) -> None:
     """Leave in `above` the last row of accumulated cost, for one block of candidates.
 
@@ -94,7 +94,7 @@ def _sweep(rows: Floats, block: Floats, above: Floats, centre: tuple[float, ...]
                 totals[lane] = t4 if real > 3 else t3 if real == 3 else t2 if real == 2 else t1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def path_costs(queries: Floats, candidates: Floats) -> Floats:
     """For each pair of (m, d) and (k, d) series, the best path's cost at each step of the query."""
     count, steps, width = queries.shape

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 import pywt
-from numba import njit
 
 from flightlake.arrays import Floats, fill_gaps
+from flightlake.models.kernels import kernel
 
 _MAX_AR, _MAX_MA = 3, 2
 # Fewer samples leave the fits no degrees of freedom.
@@ -41,12 +41,12 @@ def _centred(windows: Floats) -> Floats:
     for row in np.flatnonzero(~np.isfinite(whole).all(axis=1)):
         whole[row] = fill_gaps(whole[row])
     whole -= whole[:, :1].copy()  # Makes a constant row exactly zero.
-    return np.asarray(whole - whole.mean(axis=1, keepdims=True))
+    return whole - whole.mean(axis=1, keepdims=True)
 
 
 def _shannon(weights: Floats) -> Floats:
     shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    return np.asarray(-(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=1))
+    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=1)
 
 
 @cache
@@ -58,7 +58,7 @@ def _level_filters(length: int) -> Floats:
     return np.hstack(pywt.mra(np.eye(length), _WAVELET, depth, transform="dwt", mode="symmetric"))
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _best_coefficients(windows: Floats) -> Floats:
     count, length = windows.shape
     long_order = max(int(np.log(length) ** 2), 2 * _MAX_AR)
@@ -91,7 +91,7 @@ def _best_coefficients(windows: Floats) -> Floats:
     return best
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _long_residuals(series: Floats, order: int, shocks: Floats, scratch: Floats) -> None:
     """The innovations left by a long Yule-Walker autoregression, by Levinson's recursion."""
     length = len(series)
@@ -115,7 +115,7 @@ def _long_residuals(series: Floats, order: int, shocks: Floats, scratch: Floats)
         shocks[t] = shock
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, inline="always")
+@kernel(fastmath={"reassoc", "contract"}, inline="always")
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for t in range(len(a)):
@@ -123,14 +123,14 @@ def _dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _products(lagged: Floats, rows: int, first: int, gram: Floats) -> None:
     for a in range(rows):
         for b in range(a + 1):
             gram[a, b] = _dot(lagged[a, first:], lagged[b, first:])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _least_squares(gram: Floats, size: int, target: int, lower: Floats, solution: Floats) -> float:
     """Regress `target` on the first `size` rows by Cholesky; the squared error, NaN if singular."""
     error = gram[target, target]

@@ -44,4 +44,4 @@ class GaussianProcess:
         variance = np.maximum(amplitude - ((similarity @ self.whitener) ** 2).sum(axis=1), 0)
         # The probit approximation to the logistic's mean under that Gaussian.
         odds = similarity @ self.weights / np.sqrt(1 + np.pi * variance / 8)
-        return np.asarray(0.5 + np.tanh(odds / 2) / 2)
+        return 0.5 + np.tanh(odds / 2) / 2

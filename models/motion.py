@@ -5,11 +5,11 @@ steps, so one standard sequence serves a jet's loop and a trainer's.
 """
 
 import numpy as np
-from numba import njit
 
 from flightlake import airdata, attitude
 from flightlake.arrays import Floats, Mask, fill_gaps, unwrap
 from flightlake.flight import Signals
+from flightlake.models.kernels import kernel
 
 NEEDS = ("pitch_deg", "roll_deg", "heading_deg", "altitude_ft")
 
@@ -48,9 +48,7 @@ class Motion:
         """Whether each (start, end) row lies in the flight, in the air, with its channels."""
         inside = (spans[:, 0] >= self.start_s - 1) & (spans[:, 1] <= self.end_s + 1)
         first, last = self._samples(spans).T
-        return np.asarray(
-            inside & (self._unusable[last] - self._unusable[first] <= (last - first) / 10)
-        )
+        return inside & (self._unusable[last] - self._unusable[first] <= (last - first) / 10)
 
     def sequences(self, spans: Floats, steps: int, margin: int = 0) -> Floats:
         """Each span as `steps` equal parts, with `margin` more on each side: (n, steps, WIDTH)."""
@@ -100,7 +98,7 @@ def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
     return means
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floats:
     """Means over consecutive parts, at fractional samples. Past either end the flight holds."""
     means = np.empty((len(firsts), parts, WIDTH), np.float32)

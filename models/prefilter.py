@@ -1,14 +1,14 @@
-"""The Euclidean prefilter (Li et al. 2023, section 2.1.1): rough candidates from sliding windows."""
+"""The Euclidean prefilter (Li et al. 2023, section 2.1.1): rough candidates, by sliding."""
 
 import numpy as np
-from numba import njit
 
 from flightlake.arrays import Floats, Ints
+from flightlake.models.kernels import kernel
 
 _BLOCK = 256
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def nearest_profile(strip: Floats, templates: Floats) -> Floats:
     """For each window of `strip`, (d, n), the mean squared distance to its nearest template.
 
@@ -32,9 +32,9 @@ def nearest_profile(strip: Floats, templates: Floats) -> Floats:
     return nearest
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_apart(spans: Floats, costs: Floats, most_overlap: float) -> Ints:
-    """Indexes of the cheapest spans, none sharing more than `most_overlap` of a union with another."""
+    """Indexes of the cheapest spans, no two of which share over `most_overlap` of their union."""
     by_start = np.argsort(spans[:, 0])
     starts = spans[by_start, 0]
     beaten = np.zeros(len(spans), np.bool_)

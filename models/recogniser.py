@@ -71,7 +71,11 @@ class Recogniser:
         names, best = list(self.uadtw.standards), probabilities[:, 1:].argmax(axis=1)
         finds = [
             Find(
-                names[k], *spans[n].tolist(), float(probabilities[n, k + 1]), float(distances[n, k])
+                names[k],
+                float(spans[n, 0]),
+                float(spans[n, 1]),
+                float(probabilities[n, k + 1]),
+                float(distances[n, k]),
             )
             for n, k in enumerate(best)
             if names[k] in wanted and probabilities[n, k + 1] > 0.5

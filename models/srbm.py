@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -28,12 +27,12 @@ class SparseRBMStack(nn.Module):
 
     @torch.inference_mode()
     def encode(self, features: Floats) -> Floats:
-        return np.asarray(self(tensor(features, self)).cpu().numpy())
+        return self(tensor(features, self)).cpu().numpy()
 
     @torch.inference_mode()
     def evidence(self, features: Floats) -> Floats:
         """The head's log-odds of abnormal."""
-        return np.asarray(self.head(self(tensor(features, self)))[..., 0].cpu().numpy())
+        return self.head(self(tensor(features, self)))[..., 0].cpu().numpy()
 
     @torch.no_grad()
     def pretrain(self, features: Floats, epochs: int = 100) -> list[list[float]]:
@@ -73,10 +72,10 @@ def _contrastive_divergence(
             dreamt = torch.bernoulli(hidden) @ layer.weight + visible_bias
             dreamt = dreamt if gaussian else torch.sigmoid(dreamt)
             hidden_again = torch.sigmoid(layer(dreamt))
-            layer.weight += rate * (hidden.T @ seen - hidden_again.T @ dreamt) / len(seen)
+            layer.weight.add_(rate * (hidden.T @ seen - hidden_again.T @ dreamt) / len(seen))
             visible_bias += rate * (seen - dreamt).mean(0)
             too_busy = hidden.mean(0) - _SPARSITY_TARGET
-            layer.bias += rate * ((hidden - hidden_again).mean(0) - _SPARSITY_COST * too_busy)
+            layer.bias.add_(rate * ((hidden - hidden_again).mean(0) - _SPARSITY_COST * too_busy))
             error += ((seen - dreamt) ** 2).mean(1).sum()
         errors.append(float(error) / len(data))
     return errors

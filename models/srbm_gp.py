@@ -67,7 +67,7 @@ class StateModel:
         without = self.stack.evidence(standard[None] * ~groups[:, None, :]).mean(axis=1)
         nothing = self.stack.evidence(np.zeros_like(standard[:1]))
         # Either measure alone saturates: one when no group suffices, the other when several do.
-        return np.asarray(alone - nothing + self.stack.evidence(standard).mean() - without)
+        return alone - nothing + self.stack.evidence(standard).mean() - without
 
 
 def _standardised(features: Floats, centre: Floats, spread: Floats) -> Floats:

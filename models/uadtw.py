@@ -55,7 +55,7 @@ def limit_above(distances: Floats) -> float:
 
 
 def rough(sequences: Floats) -> Floats:
-    return np.asarray(sequences.reshape(len(sequences), ROUGH_STEPS, -1, WIDTH).mean(axis=2))
+    return sequences.reshape(len(sequences), ROUGH_STEPS, -1, WIDTH).mean(axis=2)
 
 
 def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floats]:

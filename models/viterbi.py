@@ -1,12 +1,12 @@
 """The likeliest run of classes when each change of class has a price."""
 
 import numpy as np
-from numba import njit
 
 from flightlake.arrays import Floats, Ints
+from flightlake.models.kernels import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def steadiest(costs: Floats, change: float) -> Ints:
     """A class for each row of `costs`, of least total cost with `change` paid at each switch."""
     steps, classes = costs.shape

@@ -31,4 +31,4 @@ def _shrunk(values: Floats, depth: int, most_noise: float) -> Floats:
     # The garrote leaves large coefficients nearly whole, where soft thresholding blunts them.
     floor = (3 * noise) ** 2
     kept = [each * (1 - floor / np.maximum(each**2, max(floor, 1e-30))) for each in details]
-    return np.asarray(pywt.waverec([trend, *kept], _WAVELET)[: len(values)])
+    return pywt.waverec([trend, *kept], _WAVELET)[: len(values)]

@@ -101,10 +101,10 @@ def _parameters(source: Source) -> Parameters:
 def _lost(name: str, parameters: Parameters) -> Mask:
     rate_hz, values = parameters[name]
     if name in ("LATP", "LONP") and len(parameters.get("LATP", (0, ()))[1]) == len(values):
-        return np.asarray(parameters["LATP"][1] == 0)  # The navigation unit is off.
+        return parameters["LATP"][1] == 0  # The navigation unit is off.
     if name in ("TH", "MH"):
         return drop_short(values == 0, 5 * rate_hz)  # So is the inertial unit.
-    return np.asarray(np.abs(np.abs(values) - _DROPOUTS.get(name, np.nan)) < 1e-3)
+    return np.abs(np.abs(values) - _DROPOUTS.get(name, np.nan)) < 1e-3
 
 
 def _start(parameters: Parameters) -> datetime | None:

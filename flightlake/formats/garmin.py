@@ -72,7 +72,9 @@ def decode(source: Source) -> Recording:
     if family == "g5" and "lateral_g" in channels and "lateral_g" not in source.profile.channels:
         channels["lateral_g"] *= -1  # A G5 follows the slip ball, which rolls out of the turn.
 
-    clock = {name: table[picks[name].index] for name in ("date", "time", "zone") if name in picks}
+    clock: dict[str, pa.Array] = {
+        name: table[picks[name].index] for name in ("date", "time", "zone") if name in picks
+    }
     stamps, dated = _utc(clock, source, about)
     stamps = _set_by_gps(stamps, channels.get("latitude_deg"), repairs)
     stamps, origin = times.from_origin(stamps) if dated else (stamps, None)

@@ -109,4 +109,4 @@ def _lost_rows(channels: dict[str, Floats], rows: int) -> Mask:
         lateral = channels["lateral_g"]
         lost |= (lateral == channels["longitudinal_g"]) & (np.abs(lateral) > 0.4)
     # Damage starts and ends inside a row.
-    return np.asarray(np.convolve(lost, [1, 1, 1])[1:-1] > 0)
+    return np.convolve(lost, [1, 1, 1])[1:-1] > 0

@@ -17,7 +17,8 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEARS = range(1950, 2100)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIMESTAMP = (
-    r"(?i)^(?:(?P<date>.*?),?[T ]+)??(?P<h>\d{1,2}): ?(?P<m>\d{1,2})(?:: ?(?P<s>\d{1,2}(?:[.,]\d+)?))?"
+    r"(?i)^(?:(?P<date>.*?),?[T ]+)??(?P<h>\d{1,2}): ?(?P<m>\d{1,2})"
+    r"(?:: ?(?P<s>\d{1,2}(?:[.,]\d+)?))?"
     r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?(?P<zone>[+-]\d\d(?::?\d\d)?)?$"
 )
 

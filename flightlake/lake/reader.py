@@ -42,11 +42,12 @@ class Lake:
         found = self.run(
             f"select flight_id, month from flights where flight_id = {wanted} or flight_id in "
             f"(select kept_flight_id from duplicates where flight_id = {wanted})",
-            lambda result: result.fetchone(),
+            lambda result: result.fetchall(),
         )
-        if found is None:
+        if not found:
             raise UsageError(f"the lake has no flight {flight_id}")
-        data = self._store.read(table_file("signals", found[1], found[0]))
+        kept_id, month = found[0]
+        data = self._store.read(table_file("signals", month, kept_id))
         return from_parquet("signals", data).to_pandas()
 
     def run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyRelation], Result]) -> Result:

@@ -65,7 +65,8 @@ _TABLES = (
     Table("files", "each file seen", "whole", ("path",), (
         _PATH,
         _FORMAT,
-        Column("status", "text", "`processed`, `ground_only`, `duplicate`, `ignored` or `rejected`"),
+        Column("status", "text",
+               "`processed`, `ground_only`, `duplicate`, `ignored` or `rejected`"),
         Column("reason", "text", "Why, for any status but `processed`"),
         Column("size_bytes", "int", "Size"),
         Column("modified_time", "time", "Last modification"),
@@ -93,10 +94,10 @@ _TABLES = (
         Column("derived", "text", "Channels that were worked out, not recorded"),
         Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
         Column("covered_s", "text", "JSON: the recorded stretches from lift-off to touchdown"),
-        Column("recorded_values", "int", "Samples of all recorded channels; the fuller copy is kept"),
+        Column("recorded_values", "int", "Samples of all channels; the fuller copy is kept"),
         Column("fingerprint", "text", "A digest of the samples alone"),
     )),
-    Table("duplicates", "each copy of a flight that was set aside", "whole", ("path", "flight_id"), (
+    Table("duplicates", "each copy of a flight set aside", "whole", ("path", "flight_id"), (
         Column("flight_id", "text", "The copy's own id, which `Lake.signals` still accepts"),
         _PATH,
         _FILE_HASH,

@@ -14,7 +14,7 @@ from flightlake.tasks.cleaning import split
 from flightlake.tasks.cleaning.airborne import airborne, sound_switch
 from flightlake.tasks.cleaning.clock import sound_clock
 from flightlake.tasks.cleaning.derive import with_derived
-from flightlake.tasks.cleaning.faults import sound_samples
+from flightlake.tasks.cleaning.faults import sound_samples, steep_instants
 from flightlake.tasks.cleaning.grid import Series, fastest_rate, on_grid
 
 # The channels that identify a flight. Mapping further ones leaves its id alone.
@@ -49,6 +49,11 @@ def clean(recording: Recording) -> list[Flight]:
                 repairs=dict(+repairs),
             )
         )
+    if not flights and not series.keys() & {"airspeed_kt", "ground_speed_kt", "on_ground"}:
+        raise RecordingError(
+            "nothing shows whether the aircraft flew; map airspeed_kt, ground_speed_kt or "
+            "on_ground in the profile; `flightlake inspect` on the file prints a starter profile"
+        )
     return flights
 
 
@@ -63,8 +68,9 @@ def _sound_series(
     recorded = [track for track in recording.tracks if track.channels]
     tracks = [sound_clock(track, repairs) for track in recorded]
     first_s = min((track.stamps_s[0] for track in tracks if len(track.stamps_s)), default=0.0)
+    steep_s = steep_instants(tracks) - first_s
     series = {
-        name: sound_samples(name, track.stamps_s - first_s, values, repairs)
+        name: sound_samples(name, track.stamps_s - first_s, values, steep_s, repairs)
         for track in tracks
         for name, values in track.channels.items()
     }

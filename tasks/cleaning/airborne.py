@@ -7,7 +7,6 @@ import numpy as np
 
 from flightlake import airdata
 from flightlake.arrays import Floats, Mask, fill_gaps, moving_mean, slope
-from flightlake.errors import RecordingError
 from flightlake.flight import Signals
 from flightlake.spans import close_gaps, drop_short, runs
 
@@ -88,11 +87,8 @@ def _by_motion(signals: Signals) -> Mask:
 
 def _by_speed(speed_kt: Floats) -> Mask:
     if np.isnan(speed_kt).all():
-        raise RecordingError(
-            "no channel tells air from ground; map altitude_ft, airspeed_kt, ground_speed_kt or "
-            "on_ground in the profile; `flightlake inspect` on the file prints a starter profile"
-        )
-    return np.asarray(fill_gaps(speed_kt) > max(45, np.nanpercentile(speed_kt, 95) / 2))
+        return np.zeros(len(speed_kt), bool)
+    return fill_gaps(speed_kt) > max(45, np.nanpercentile(speed_kt, 95) / 2)
 
 
 def _stops(motion: _Motion, ground_speed_kt: Floats) -> list[tuple[int, int]]:

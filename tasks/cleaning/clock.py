@@ -19,7 +19,7 @@ def sound_clock(track: Track, repairs: Counter[str]) -> Track:
     if np.all(np.diff(stamps) > 0) and not _strays(stamps, _step(stamps)).any():
         return track
     values = np.column_stack(list(track.channels.values()))
-    rows = np.flatnonzero(np.isfinite(stamps) | np.isfinite(values).any(axis=1))
+    rows: Ints = np.flatnonzero(np.isfinite(stamps) | np.isfinite(values).any(axis=1))
     rows = _in_order(rows, stamps)
     repeats = _repeats(stamps[rows], values[rows])
     repairs["repeated_rows"] += len(repeats)
@@ -96,11 +96,11 @@ def _counted(stamps: Floats, step: float) -> Floats:
     """Missing stamps, by counting rows from the known ones."""
     index, known = np.arange(len(stamps)), np.flatnonzero(np.isfinite(stamps))
     following = known[np.minimum(np.searchsorted(known, index), len(known) - 1)]
-    return np.asarray(stamps[following] + (index - following) * step)
+    return stamps[following] + (index - following) * step
 
 
 def _joined(stamps: Floats, step: float, repairs: Counter[str]) -> Floats:
-    """Where the clock steps back, the later time is the corrected one, so earlier rows follow it."""
+    """Where the clock steps back, the later time is the right one, and earlier rows follow it."""
     starts = [0, *(np.flatnonzero(np.diff(stamps) < -step / 2) + 1).tolist(), len(stamps)]
     joined = stamps.copy()
     for first, last, after in reversed(list(zip(starts, starts[1:], starts[2:], strict=False))):

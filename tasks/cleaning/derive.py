@@ -43,7 +43,7 @@ def _vertical_speed(signals: Signals) -> dict[str, Floats]:
         return {}
     altitude = airdata.steadiest_altitude_ft(signals)
     steps = np.diff(altitude, prepend=altitude[0])
-    # Setting the altimeter moves it in one sample; the aircraft's own steps resemble their neighbours.
+    # Setting the altimeter moves it in one sample; a real step resembles its neighbours.
     neighbours = (np.roll(steps, 1) + np.roll(steps, -1)) / 2
     reset = np.abs(steps - neighbours) > 40 + 2 * np.abs(np.roll(steps, 1) - np.roll(steps, -1))
     reset &= np.abs(steps) > 4 * np.abs(neighbours)

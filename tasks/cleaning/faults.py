@@ -1,28 +1,36 @@
 """Samples that no aircraft produced, and conventions that differ from ours."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from flightlake.arrays import Floats, Ints, wrap
 from flightlake.channels import CHANNELS, Channel
 from flightlake.errors import RecordingError
+from flightlake.recording import Track
 
 # No radio altimeter's range ends lower, so a held maximum above this is the end of its range.
 _RADIO_CEILING_FT = 2400
 _ESSENTIAL = ("altitude_ft", "airspeed_kt", "pitch_deg")
 
 
+def steep_instants(tracks: Iterable[Track]) -> Floats:
+    pitched = (track for track in tracks if "pitch_deg" in track.channels)
+    steep = (t.stamps_s[np.abs(wrap(t.channels["pitch_deg"])) > 45] for t in pitched)
+    return next(steep, np.empty(0))
+
+
 def sound_samples(
-    name: str, stamps: Floats, values: Floats, repairs: Counter[str]
+    name: str, stamps: Floats, values: Floats, steep_s: Floats, repairs: Counter[str]
 ) -> tuple[Floats, Floats]:
-    """The stamps and values of one channel's believable samples."""
+    """One channel's believable samples. `steep_s` are the instants near the vertical."""
     channel = CHANNELS[name]
     if name == "pitch_deg" and np.nanmax(values, initial=0) > 270 >= np.nanmin(values, initial=0):
         values = wrap(values)  # Unsigned, as some recorders keep angles.
     recorded = int(np.isfinite(values).sum())
     kept = (values >= channel.low) & (values <= channel.high)
-    if name in _ESSENTIAL and kept.any() and kept.sum() < recorded / 2 and _varies(values[~kept]):
+    if name in _ESSENTIAL and kept.sum() < recorded / 2 and _varies(values[~kept]):
         raise RecordingError(
             f"most values of {name} lie outside {channel.low:g} to {channel.high:g}; "
             "give the column's unit in the profile"
@@ -37,6 +45,9 @@ def sound_samples(
     if name == "normal_g" and abs(np.median(values)) < 0.3:
         values = values + 1  # Some recorders write the excess over 1 g.
     spikes = _spikes(channel, stamps, values)
+    if name in ("roll_deg", "heading_deg"):  # Both flip as the nose passes the vertical.
+        before, after = (np.searchsorted(steep_s, stamps[spikes] + by) for by in (-3, 3))
+        spikes = spikes[before == after]
     repairs["spikes"] += len(spikes)
     stamps, values = np.delete(stamps, spikes), np.delete(values, spikes)
     if name == "radio_altitude_ft" and values.max() > _RADIO_CEILING_FT:
@@ -69,4 +80,4 @@ def _spikes(channel: Channel, stamps: Floats, values: Floats) -> Ints:
     height = np.abs(np.median(difference(around[:, 3:8], around[:, 5:6]), axis=1))
     rates = np.abs(difference(around[:, 1:], around[:, :-1])) / intervals
     usual_step = np.median(rates, axis=1) * intervals[:, 3:7].max(axis=1)
-    return np.asarray(suspects[(height > channel.spike) & (height > 8 * usual_step)])
+    return suspects[(height > channel.spike) & (height > 8 * usual_step)]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -17,6 +18,7 @@ Series = tuple[Floats, Floats]
 # The longest gap that a straight line may cross.
 BRIDGE_S = 3.0
 _EULER = ("heading_deg", "pitch_deg", "roll_deg")
+_STEEP_DEG = 45
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,10 @@ def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str])
     for name, (_, values) in series.items():
         channels[name], filled = _laid_out(name, places[name], values, count, rate_hz)
         bridged |= filled
-    if all(name in series and np.array_equal(places[name], places["roll_deg"]) for name in _EULER):
-        _mend_vertical(channels, places["roll_deg"], [series[name][1] for name in _EULER])
+    if series.keys() >= set(_EULER) and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
+        whole = reduce(np.intersect1d, (places[name] for name in _EULER))
+        angles = [series[name][1][np.searchsorted(places[name], whole)] for name in _EULER]
+        _mend_vertical(channels, whole, angles, BRIDGE_S * rate_hz + 1)
     repairs["bridged_samples"] += int(bridged.sum())
     return Gridded(Signals(rate_hz, first / rate_hz, channels), bridged)
 
@@ -114,13 +118,15 @@ def _with_peaks(laid: Floats, places: Floats, values: Floats) -> Floats:
     return laid
 
 
-def _mend_vertical(channels: dict[str, Floats], places: Floats, angles: list[Floats]) -> None:
+def _mend_vertical(
+    channels: dict[str, Floats], places: Floats, angles: list[Floats], widest: float
+) -> None:
     """Near the vertical a line between Euler angles is no real attitude; join rotations instead."""
-    steep = np.flatnonzero(np.abs(channels["pitch_deg"]) > 45)
+    steep = np.flatnonzero(np.abs(channels["pitch_deg"]) > _STEEP_DEG)
     after = np.searchsorted(places, steep)
     inside = (after > 0) & (after < len(places))
     steep, after = steep[inside], after[inside]
-    between = places[after] != steep
+    between = (places[after] != steep) & (places[after] - places[after - 1] <= widest)
     steep, after = steep[between], after[between]
     if len(steep) == 0:
         return

@@ -30,7 +30,7 @@ class Stretch:
 
 def at_gaps(series: Mapping[str, Series]) -> list[dict[str, Series]]:
     """The recording's unbroken stretches. No grid is ever laid across a long gap."""
-    spans = []
+    spans: list[tuple[float, float]] = []
     for stamps, _ in series.values():
         breaks = np.flatnonzero(np.diff(stamps) >= GROUND_GAP_S)
         spans += zip(stamps[np.append(0, breaks + 1)], stamps[np.append(breaks, -1)], strict=True)

@@ -49,7 +49,7 @@ def _spans(labels: Sequence[Label]) -> Floats:
 
 def _roughly(spans: Floats, spread: float | Floats, rng: np.random.Generator) -> Floats:
     """The spans with each end moved by up to `spread` of the duration."""
-    return np.asarray(spans + rng.uniform(-1, 1, spans.shape) * spread * np.diff(spans))
+    return spans + rng.uniform(-1, 1, spans.shape) * spread * np.diff(spans)
 
 
 def _fit_search(

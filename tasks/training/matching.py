@@ -43,7 +43,7 @@ def _by_uadtw_alone(example: Example, model: Recogniser) -> list[Find]:
     # The search's limits are loose on purpose; alone, it does best with much tighter ones.
     limits = np.array([each.warped_limit for each in model.uadtw.standards.values()]) / 3
     finds = [
-        Find(names[k], *spans[n].tolist(), 1.0, float(distances[n, k]))
+        Find(names[k], spans[n, 0], spans[n, 1], 1.0, float(distances[n, k]))
         for n, k in enumerate(classes)
         if k == distances[n].argmin() and distances[n, k] < limits[k]
     ]

@@ -20,7 +20,7 @@ _NORMAL_PER_ABNORMAL = 3
 
 def _seconds_of(label: Label, windows: Windows) -> Floats:
     shared = np.minimum(windows.end_s, label.end_s) - np.maximum(windows.start_s, label.start_s)
-    return np.asarray(np.maximum(shared, 0))
+    return np.maximum(shared, 0)
 
 
 def labelled_windows(examples: Sequence[Example]) -> tuple[Floats, Mask]:

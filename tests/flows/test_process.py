@@ -17,7 +17,10 @@ from flightlake.lake import Lake
 # Run by every Python that the command starts: the worker that opens this file dies.
 POISON = """
 import os, sys
-sys.addaudithook(lambda event, args: event == "open" and "poison.csv" in str(args[0]) and os._exit(1))
+def hook(event, args):
+    if event == "open" and "poison.csv" in str(args[0]):
+        os._exit(1)
+sys.addaudithook(hook)
 """
 
 

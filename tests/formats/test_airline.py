@@ -41,17 +41,17 @@ def test_dashlink_rates_dropouts_switch_and_date():
 
 def test_an_ntsb_fill_in_range_goes_with_the_others():
     head = (
-        "NTSB TEST\nVehicle ID/Registration: N9\nDATA\nTime,Accel Vert,Pitch Angle,Altitude Press\n"
+        "NTSB TEST\nVehicle ID/Registration: N9\nDATA\n"
+        "Time,Accel Vert,Pitch Angle,Altitude Press,Airspeed Comp\n"
     )
-    head += "(sec),(g),(deg),(m)\n,NUMBER,NUMBER,NUMBER\n"
+    head += "(sec),(g),(deg),(m),(kts)\n,NUMBER,NUMBER,NUMBER,NUMBER\n"
     rows = []
     for n in range(400):
         load, pitch = (
             ("5.9996", "-0.18") if 100 <= n < 110 else ("1.0", "-0.18" if n > 300 else "2.5")
         )
-        rows.append(
-            f"{7000 + n / 8},{'*' if n == 50 else load},{pitch if n % 2 else ''},{3048 if n % 8 == 0 else ''}"
-        )
+        cells = ["*" if n == 50 else load, pitch if n % 2 else "", "" if n % 8 else "3048,250"]
+        rows.append(f"{7000 + n / 8},{','.join(cells)}{',' if n % 8 else ''}")
     recording = read(head + "\n".join(rows))
     assert (recording.format, recording.category, recording.aircraft) == ("ntsb", "transport", "N9")
     signals = flight(head + "\n".join(rows)).signals

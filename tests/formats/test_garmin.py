@@ -77,7 +77,8 @@ def test_a_g5_keeps_its_left_banks():
         f"2024-05-17,14:{n // 60:02}:{n % 60:02},{r.altitude_ft},{r.airspeed_kt},+{r.roll_deg},+1.0"
         for n, r in enumerate(frame.itertuples())
     ]
-    head = '#info,serial_number="7"\nlong,names\nUTC Date,UTC Time,AltB,GndSpd,Roll,Normal Acceleration (G)\n'
+    head = '#info,serial_number="7"\nlong,names\n'
+    head += "UTC Date,UTC Time,AltB,GndSpd,Roll,Normal Acceleration (G)\n"
     found = flight(head + "\n".join(rows))
     assert found.signals["roll_deg"].min() == pytest.approx(frame.roll_deg.min())
     assert found.signals["normal_g"].mean() == 1

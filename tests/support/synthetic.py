@@ -51,7 +51,8 @@ def g1000(frame, start=START, offset_h=-5, date_format="%Y-%m-%d"):
     lines = [
         '#airframe_info, log_version="1.00", airframe_name="Cessna 172S", system_id="00A1",',
         "#yyy-mm-dd, hh:mm:ss, hh:mm, ident, degrees, ft Baro, kt, kt, deg, deg, G, deg, volts",
-        "  Lcl Date, Lcl Time, UTCOfst, AtvWpt, Latitude, AltB, IAS, GndSpd, Pitch, Roll, NormAc, HDG, volt1",
+        "  Lcl Date, Lcl Time, UTCOfst, AtvWpt, Latitude, AltB, IAS, GndSpd,"
+        " Pitch, Roll, NormAc, HDG, volt1",
     ]
     for when, row in zip(local, frame.itertuples(), strict=True):
         cells = [
