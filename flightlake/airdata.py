@@ -10,11 +10,13 @@ GRAVITY_FPS2 = 32.174
 
 
 def true_airspeed_kt(signals: Signals) -> Floats:
-    """From calibrated airspeed in a standard atmosphere; ground speed where there is none."""
+    """From calibrated airspeed in standard air; speed over the earth where there is none."""
     altitude = np.nan_to_num(signals.first_of("altitude_ft", "gps_altitude_ft"))
     true = signals.first_of("airspeed_kt") / (1 - 6.875e-6 * altitude) ** 2.128
     # An airspeed of zero is a reading below the instrument's range, as in a stall.
-    return np.where(true > 15, true, signals.first_of("ground_speed_kt", "airspeed_kt"))
+    climb_kt = np.nan_to_num(signals.first_of("vertical_speed_fpm")) / 60 / FPS_PER_KT
+    over_earth = np.hypot(signals.first_of("ground_speed_kt", "airspeed_kt"), climb_kt)
+    return np.where(true > 15, true, over_earth)
 
 
 def steadiest_altitude_ft(signals: Signals) -> Floats:

@@ -12,6 +12,7 @@ from prefect.futures import PrefectFuture
 
 from flightlake.flows.flow_run import Sealed
 from flightlake.lake.commit import Writer
+from flightlake.lake.model_store import ModelStore, Pins
 from flightlake.lake.staging import StagedFile
 from flightlake.tasks.files import Job
 
@@ -21,11 +22,13 @@ _COMMIT_EVERY_S = 10
 
 
 @task(name="analyze files", cache_policy=NO_CACHE, persist_result=False)
-def analyze_batch(jobs: Sealed[list[Job]], lake: Path, folder: str) -> list[StagedFile]:
+def analyze_batch(
+    jobs: Sealed[list[Job]], lake: Path, folder: str, pins: Sealed[Pins]
+) -> list[StagedFile]:
     """From bytes to tables on one worker, so that arrays never cross the network."""
     from flightlake.tasks.staging import stage_jobs  # Here, so that the driver never loads torch.
 
-    return stage_jobs(jobs.content, lake, folder)
+    return stage_jobs(jobs.content, lake, folder, pins.content)
 
 
 def ingest(
@@ -46,8 +49,10 @@ def ingest(
 
 
 def _results(jobs: Sequence[Job], writer: Writer, workers: int) -> Iterator[list[StagedFile]]:
+    pins = Sealed(ModelStore(writer.store.root).pins())
+
     def submit(batch: list[Job]) -> PrefectFuture[list[StagedFile]]:
-        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder)
+        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder, pins)
 
     waiting = deque(_batches(jobs, workers))
     in_flight: deque[tuple[list[Job], PrefectFuture[list[StagedFile]]]] = deque()

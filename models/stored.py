@@ -1,6 +1,5 @@
 """Model files: named arrays and JSON settings in safetensors, so that loading runs no code."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+
+from flightlake.versions import model_version
 
 SHIPPED = Path(__file__).with_name("weights")
 Arrays = dict[str, NDArray[Any]]
@@ -32,12 +33,12 @@ class Weights:
         data = path.read_bytes()
         arrays = safetensors.numpy.load(data)
         settings = json.loads(arrays.pop("settings").tobytes())
-        return cls(arrays, settings, f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}")
+        return cls(arrays, settings, model_version(path.stem.partition("-")[0], data))
 
-    def save(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         arrays = {name: np.require(each, requirements="C") for name, each in self.arrays.items()}
         arrays["settings"] = np.frombuffer(json.dumps(self.settings).encode(), np.uint8)
-        path.write_bytes(safetensors.numpy.save(arrays))
+        return safetensors.numpy.save(arrays)
 
     def part(self, part: str) -> Arrays:
         prefix = f"{part}/"

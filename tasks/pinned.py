@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from flightlake.lake.model_store import Pins
 from flightlake.models.cart import Tree
 from flightlake.models.networks import Device
 from flightlake.models.recogniser import Recogniser
@@ -22,11 +23,28 @@ def model_file(folder: Path, task: str) -> Path:
     return folder / f"{task}.safetensors"
 
 
-@cache
-def load_models(folder: Path = SHIPPED, device: Device = None) -> Models:
-    """Loaded once in each process."""
+def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
+    def path(task: str) -> Path:
+        return pins.of(task, fleet) or model_file(SHIPPED, task)
+
     return Models(
-        Tree.load(Weights.load(model_file(folder, "phases"))),
-        Recogniser.load(Weights.load(model_file(folder, "maneuvers")), device),
-        StateModel.load(Weights.load(model_file(folder, "states")), device),
+        _tree(path("phases")),
+        _recogniser(path("maneuvers"), device),
+        _states(path("states"), device),
     )
+
+
+# A version never changes, so each process loads it once.
+@cache
+def _tree(path: Path) -> Tree:
+    return Tree.load(Weights.load(path))
+
+
+@cache
+def _recogniser(path: Path, device: Device) -> Recogniser:
+    return Recogniser.load(Weights.load(path), device)
+
+
+@cache
+def _states(path: Path, device: Device) -> StateModel:
+    return StateModel.load(Weights.load(path), device)

@@ -39,7 +39,7 @@ def model_inputs(windows: Windows, category: Category) -> Floats:
 
 
 def assessable(windows: Windows) -> Mask:
-    return np.isfinite(windows.features[:, _ESSENTIAL]).all(axis=1)
+    return np.all(np.isfinite(windows.features[:, _ESSENTIAL]), axis=1)
 
 
 def find_states(

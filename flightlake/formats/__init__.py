@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from flightlake.errors import NotARecordingError
-from flightlake.formats import dashlink, foreign, garmin, ntsb, table
+from flightlake.formats import dashlink, flightcoach, foreign, garmin, ntsb, table
 from flightlake.formats.source import Source
 from flightlake.recording import Recording
 
@@ -12,6 +12,7 @@ __all__ = ["Source", "decode"]
 # Tried in order, so the most general comes last.
 _FORMATS = (
     (dashlink.recognises, dashlink.decode),
+    (flightcoach.recognises, flightcoach.decode),
     (garmin.recognises, garmin.decode),
     (ntsb.recognises, ntsb.decode),
     (table.recognises, table.decode),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import duckdb
 
 from flightlake.errors import UsageError
+from flightlake.lake.model_store import ModelStore
 from flightlake.lake.schema import TABLES
 from flightlake.lake.store import Store, table_file
 
@@ -28,6 +29,7 @@ class Lake:
             self._store.settle()
         if not self._store.exists():
             raise UsageError(f"there is no lake at {path}; `flightlake process` makes one")
+        self.models = ModelStore(Path(path))
 
     def query(self, sql: str) -> "pd.DataFrame":
         """DuckDB SQL over the tables by name."""

@@ -158,6 +158,13 @@ _TABLES = (
         Column("airborne", "bool", "Whether the aircraft was flying"),
         Column("bridged", "bool", "Whether some channel was filled in across a short gap"),
     )),
+    Table("parameters", "each sample of a parameter in the profile's `keep` list", "flight",
+          ("flight_id", "parameter", "time_s"), (
+        _FLIGHT_ID,
+        Column("parameter", "text", "Its name in the recording"),
+        Column("time_s", "float", "Seconds since the recording's first sample"),
+        Column("value", "float", "As recorded"),
+    )),
     Table("features", "each airborne window", "flight", _BY_START, (
         _FLIGHT_ID, _START, _END, *FEATURES,
     )),

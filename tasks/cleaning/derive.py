@@ -68,8 +68,6 @@ def _flight_path(signals: Signals) -> dict[str, Floats]:
         return {}
     climb_kt = signals.first_of("vertical_speed_fpm") / 60 / airdata.FPS_PER_KT
     speed_kt = airdata.true_airspeed_kt(signals)
-    if "airspeed_kt" not in signals:
-        speed_kt = np.hypot(speed_kt, climb_kt)  # Ground speed is only the level part.
     angle = np.degrees(np.arcsin(np.clip(climb_kt / np.maximum(speed_kt, 1), -1, 1)))
     return {"flight_path_deg": np.where(speed_kt < 25, 0.0, angle)}
 

@@ -1,14 +1,16 @@
 """`make weights`: train the shipped models on simulated flights, and score them on other types."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
+from flightlake.lake.model_store import EVERY_FLEET, Pins
 from flightlake.models.stored import SHIPPED
 from flightlake.simulator import RECORDERS, fly_sortie, random_recorder
 from flightlake.tasks.pinned import load_models, model_file
@@ -22,6 +24,11 @@ from flightlake.tasks.training.states import fit_states, score_states
 TRAINING = {"c172p": 60, "737": 40, "t6texan2": 30, "T37": 30, "A4": 25, "f15": 25}
 LEFT_OUT = {"pc7": 25, "T38": 25}
 SCORED_RECORDERS = {"flight_test": "10 Hz, all channels", "garmin": "1 Hz, a Garmin's channels"}
+_FITS: dict[str, Callable[..., Any]] = {
+    "phases": fit_phases,
+    "states": fit_states,
+    "maneuvers": fit_maneuvers,
+}
 
 
 def _fly(aircraft: str, number: int, seed: int, recorders: Sequence[str | None]) -> list[Example]:
@@ -43,13 +50,15 @@ def fly_fleet(
 
 def train(examples: Sequence[Example], folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for task, fit in (("phases", fit_phases), ("states", fit_states), ("maneuvers", fit_maneuvers)):
+    for task, fit in _FITS.items():
         print(f"Training {task}", flush=True)
-        fit(examples, seed).weights().save(model_file(folder, task))
+        model_file(folder, task).write_bytes(fit(examples, seed).weights().to_bytes())
 
 
 def report(tests: Sequence[Example], training: Sequence[Example], folder: Path, seed: int) -> None:
-    models = load_models(folder)
+    models = load_models(
+        Pins({(task, EVERY_FLEET): model_file(folder, task) for task in _FITS}), None
+    )
     for n, recorder in enumerate(SCORED_RECORDERS.values()):
         examples = tests[n :: len(SCORED_RECORDERS)]
         flown = sum(len(each.maneuvers) for each in examples)

@@ -20,7 +20,7 @@ def rng():
 
 
 def reloaded(model, folder):
-    model.weights().save(folder / "model.safetensors")
+    (folder / "model.safetensors").write_bytes(model.weights().to_bytes())
     return type(model).load(Weights.load(folder / "model.safetensors"))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flightlake.lake import Lake
 from flightlake.lake.commit import open_writer
+from flightlake.lake.model_store import ModelStore
 from flightlake.lake.schema import TABLES
 from flightlake.tasks.files import find_jobs
 from flightlake.tasks.staging import stage_jobs
@@ -15,7 +16,9 @@ COMMAND = Path(sys.executable).with_name("flightlake")
 
 def ingest(lake, *paths, profile=None):
     with open_writer(lake) as writer:
-        writer.commit(stage_jobs(find_jobs(paths, profile), lake, writer.folder))
+        writer.commit(
+            stage_jobs(find_jobs(paths, profile), lake, writer.folder, ModelStore(lake).pins())
+        )
     return Lake(lake)
 
 
