@@ -1,6 +1,5 @@
 """One flight, from its cleaned signals to its tables."""
 
-
 import pyarrow as pa
 
 from flightlake.flight import Flight
