@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+# The label that rejects a stretch.
+OTHER = "other"
+
 
 @dataclass(frozen=True)
 class Label:

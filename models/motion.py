@@ -4,92 +4,167 @@ Nothing here jumps at ±180° or through the vertical, and any stretch becomes a
 steps, so one standard sequence serves a jet's loop and a trainer's.
 """
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from flightlake import airdata, attitude
-from flightlake.arrays import Floats, Mask, fill_gaps, unwrap
+from flightlake.arrays import Floats, Ints, Mask, fill_gaps, moving_mean, unwrap
 from flightlake.flight import Signals
 from flightlake.models.kernels import kernel
 
 NEEDS = ("pitch_deg", "roll_deg", "heading_deg", "altitude_ft")
 
-# Down in body axes (3); rotation about the body axes and about the vertical (4); climb; load.
-WIDTH = 9
+SERIES = (
+    *("down_forward", "down_right", "down_down"),  # The direction of gravity in body axes.
+    *("roll", "pitch", "yaw", "turn"),  # Rotation about the body axes and about the vertical.
+    *("climb", "load", "slip", "slowness"),
+    *("rocking", "nodding"),  # Swings too quick for a window's steps to follow.
+)
+WIDTH = len(SERIES)
 _ROTATIONS = slice(3, 7)
-# What changes sign when a maneuver is flown to the other side.
-MIRROR = np.array([1, -1, 1, -1, 1, -1, -1, 1, 1], np.float32)
+_ROLL_SIDED = np.isin(SERIES, ["down_right", "roll", "yaw", "slip"])
+_TURN, _UPRIGHT = SERIES.index("turn"), SERIES.index("down_down")
 CHANGES = 9
 
 
+@dataclass(frozen=True)
 class Motion:
     """One flight as running integrals, from which any stretch is averaged in constant time."""
 
-    def __init__(self, signals: Signals, airborne: Mask) -> None:
-        self.start_s, self.end_s, self.rate_hz = signals.start_s, signals.end_s, signals.rate_hz
-        heading, roll = (fill_gaps(unwrap(signals[name])) for name in ("heading_deg", "roll_deg"))
-        pitch = fill_gaps(signals["pitch_deg"])
-        down = attitude.gravity(pitch, roll)
-        down = (down[1:] + down[:-1]) / 2
-        turns = attitude.rotation_steps(heading, pitch, roll) * (signals.rate_hz / 360)
-        about_vertical = np.einsum("ij,ij->i", turns, down)
-        about_vertical /= np.maximum(np.einsum("ij,ij->i", down, down), 0.25)
-        climb = np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg"))))
-        load = np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2
-        levels = np.column_stack([climb, load])
-        steps = np.column_stack([down, turns, about_vertical, (levels[1:] + levels[:-1]) / 2])
-        self._integrals = np.cumsum(np.vstack([np.zeros(WIDTH), steps]), axis=0)
+    start_s: float
+    rate_hz: float
+    # One row a sample: the sums of `SERIES` so far, and of samples on the ground or missing.
+    integrals: Floats
+    unusable: Ints
+    altitude_ft: Floats
+    speed_kt: Floats
+    # Times a sequence, this gives the same maneuver flown to the other side.
+    mirror: Floats
 
+    @classmethod
+    def of(cls, signals: Signals, airborne: Mask) -> "Motion":
         known = np.all([np.isfinite(signals[name]) for name in NEEDS], axis=0)
-        self._unusable = np.cumsum(~(known & airborne))
-        self._altitude = fill_gaps(signals["altitude_ft"])
-        self._speed = np.maximum(fill_gaps(airdata.true_airspeed_kt(signals)), 20)
+        return cls(
+            signals.start_s,
+            signals.rate_hz,
+            _summed(_steps(signals, airborne)),
+            np.cumsum(~(known & airborne)),
+            fill_gaps(signals["altitude_ft"]),
+            np.maximum(fill_gaps(airdata.true_airspeed_kt(signals)), 20),
+            _mirror(_ROLL_SIDED),
+        )
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + (len(self.integrals) - 1) / self.rate_hz
+
+    def either_way_round(self) -> "Motion":
+        """Without the side of each roll, which the pilot of a long figure picks roll by roll."""
+        steps = np.diff(self.integrals, axis=0)
+        steps = np.where(_ROLL_SIDED, np.abs(steps), steps)
+        # On a vertical line a roll is a turn, so only upright turns keep their side.
+        steps[:, _TURN] *= np.maximum(steps[:, _UPRIGHT], 0)
+        steps[:, -2:] /= 4  # A snap roll would drown the shape around it.
+        return replace(self, integrals=_summed(steps), mirror=_mirror(np.zeros(WIDTH, bool)))
+
+    def varied(self, instants_s: Floats, gains: Floats) -> "Motion":
+        """As if flown again: passing through `instants_s` one a sample, each series times a gain."""
+        places, index = (instants_s - self.start_s) * self.rate_hz, np.arange(len(self.integrals))
+        steps = np.diff([np.interp(places, index, each) for each in self.integrals.T]).T
+        # An angle turned is the same at any tempo; everything else is a level.
+        levels = np.ones(WIDTH, bool)
+        levels[_ROTATIONS] = False
+        steps[:, levels] /= np.diff(places)[:, None]
+        nearest = self._samples(instants_s)
+        return replace(
+            self,
+            integrals=_summed(steps * gains),
+            unusable=self.unusable[nearest],
+            altitude_ft=self.altitude_ft[nearest],
+            speed_kt=self.speed_kt[nearest],
+        )
 
     def usable(self, spans: Floats) -> Mask:
         """Whether each (start, end) row lies in the flight, in the air, with its channels."""
         inside = (spans[:, 0] >= self.start_s - 1) & (spans[:, 1] <= self.end_s + 1)
         first, last = self._samples(spans).T
-        return inside & (self._unusable[last] - self._unusable[first] <= (last - first) / 10)
+        return inside & (self.unusable[last] - self.unusable[first] <= (last - first) / 10)
 
     def sequences(self, spans: Floats, steps: int, margin: int = 0) -> Floats:
         """Each span as `steps` equal parts, with `margin` more on each side: (n, steps, WIDTH)."""
         duration = spans[:, 1] - spans[:, 0]
         step = duration / steps
         first = (spans[:, 0] - margin * step - self.start_s) * self.rate_hz
-        means = _means(self._integrals, first, step * self.rate_hz, steps + 2 * margin)
+        means = _means(self.integrals, first, step * self.rate_hz, steps + 2 * margin)
         return _in_turns(means, duration[:, None, None])
 
     def strip(self, duration_s: float, steps: int) -> Floats:
         """The whole flight in parts of a `duration_s` window's size: (parts, WIDTH)."""
         step = duration_s / steps * self.rate_hz
-        parts = int((len(self._integrals) - 1) / step)
+        parts = int((len(self.integrals) - 1) / step)
         return _in_turns(
-            _means(self._integrals, np.zeros(1), np.full(1, step), parts)[0], duration_s
+            _means(self.integrals, np.zeros(1), np.full(1, step), parts)[0], duration_s
         )
 
     def changes(self, spans: Floats) -> Floats:
         """Exit less entry, and its rate, for altitude, heading and speed: (n, CHANGES)."""
         first, last = self._samples(spans).T
         duration = spans[:, 1] - spans[:, 0]
-        turned = np.abs(self._integrals[last, 3:7] - self._integrals[first, 3:7]) / self.rate_hz
-        climbed = self._altitude[last] - self._altitude[first]
-        faster = np.log(self._speed[last] / self._speed[first])
+        turned = np.abs(self.integrals[last] - self.integrals[first])[:, _ROTATIONS] / self.rate_hz
+        climbed = self.altitude_ft[last] - self.altitude_ft[first]
+        faster = np.log(self.speed_kt[last] / self.speed_kt[first])
+        totals = (climbed / 500, turned[:, 3], 3 * faster, turned[:, :2], np.log(duration / 20))
         rates = (climbed / duration / 50, turned[:, 3] / duration * 30, faster / duration * 30)
-        return np.arcsinh(
-            np.column_stack(
-                [
-                    climbed / 500,
-                    turned[:, 3],
-                    3 * faster,
-                    *rates,
-                    turned[:, :2],
-                    np.log(duration / 20),
-                ]
-            )
-        )
+        return np.arcsinh(np.column_stack([*totals, *rates]))
 
-    def _samples(self, spans: Floats) -> np.ndarray:
-        index = np.rint((spans - self.start_s) * self.rate_hz).astype(int)
-        return np.clip(index, 0, len(self._integrals) - 1)
+    def _samples(self, instants_s: Floats) -> Ints:
+        index = np.rint((instants_s - self.start_s) * self.rate_hz).astype(int)
+        return np.clip(index, 0, len(self.integrals) - 1)
+
+
+def _steps(signals: Signals, airborne: Mask) -> Floats:
+    """`SERIES` between each sample and the next. Rotations are in turns a second."""
+    hz = signals.rate_hz
+    heading, roll = (fill_gaps(unwrap(signals[name])) for name in ("heading_deg", "roll_deg"))
+    pitch = fill_gaps(signals["pitch_deg"])
+    levels = np.column_stack(
+        [
+            attitude.gravity(pitch, roll),
+            np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
+            np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
+            np.tanh(4 * fill_gaps(signals.first_of("lateral_g"))) / 2,
+            _slowness(signals, airborne),
+        ]
+    )
+    down, levels = np.split((levels[1:] + levels[:-1]) / 2, [3], axis=1)
+    rates_dps = attitude.rotation_steps(heading, pitch, roll) * hz
+    about_vertical = (rates_dps * down).sum(axis=1) / np.maximum((down**2).sum(axis=1), 0.25)
+    # Smoothed as one sample a second would be, so that fast and slow recorders agree.
+    swings = [moving_mean(each, hz) - moving_mean(each, 3 * hz) for each in rates_dps.T]
+    rocking, nodding = np.hypot(swings[0], swings[2]) / 2, np.abs(swings[1])
+    quick = np.arcsinh(np.column_stack([rocking, nodding])) / 4
+    return np.column_stack([down, rates_dps / 360, about_vertical / 360, levels, quick])
+
+
+def _slowness(signals: Signals, airborne: Mask) -> Floats:
+    """Near 1 at lift-off speed and below, and near 0 in the cruise."""
+    speed = signals.first_of("airspeed_kt" if "airspeed_kt" in signals else "ground_speed_kt")
+    if not np.isfinite(speed[airborne]).any():
+        return np.zeros(len(speed))
+    speed = fill_gaps(speed)
+    on_runway = speed[np.flatnonzero(np.diff(airborne))]
+    usual = np.median(speed[airborne])
+    slow = np.clip(on_runway.mean(), usual / 3, usual) if len(on_runway) else usual / 1.7
+    return np.minimum(slow / np.maximum(speed, 1), 1.25) ** 2 / 1.5
+
+
+def _mirror(sided: Mask) -> Floats:
+    return np.where(sided | (np.arange(WIDTH) == _TURN), -1, 1).astype(np.float32)
+
+
+def _summed(steps: Floats) -> Floats:
+    return np.cumsum(np.vstack([np.zeros(WIDTH), steps]), axis=0)
 
 
 def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
@@ -98,20 +173,20 @@ def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
     return means
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floats:
     """Means over consecutive parts, at fractional samples. Past either end the flight holds."""
     means = np.empty((len(firsts), parts, WIDTH), np.float32)
     before = np.empty(WIDTH)
     for n in range(len(firsts)):
+        share = 1 / steps[n]
         for part in range(parts + 1):
             place = firsts[n] + part * steps[n]
             low = min(max(int(place), 0), len(integrals) - 2)
             for c in range(WIDTH):
-                here = integrals[low, c] + (place - low) * (
-                    integrals[low + 1, c] - integrals[low, c]
-                )
+                rise = integrals[low + 1, c] - integrals[low, c]
+                here = integrals[low, c] + (place - low) * rise
                 if part:
-                    means[n, part - 1, c] = (here - before[c]) / steps[n]
+                    means[n, part - 1, c] = (here - before[c]) * share
                 before[c] = here
     return means

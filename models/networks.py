@@ -57,3 +57,10 @@ def descend(
 def batches(examples: int, epochs: int, batch: int) -> Iterable[Tensor]:
     for _ in range(epochs):
         yield from torch.randperm(examples).split(batch)
+
+
+def shaken(sequences: Tensor) -> Tensor:
+    """With a little noise, and a bias on each channel as between one installation and the next."""
+    return (
+        sequences + 0.02 * torch.randn_like(sequences) + 0.03 * torch.randn_like(sequences[:, :1])
+    )

@@ -1,27 +1,31 @@
-"""The maneuver model: UADTW proposes, and SDNN names and trims."""
+"""UADTW proposes, and SDNN names and trims."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from flightlake.arrays import Floats
+from flightlake.labels import Label
 from flightlake.models.autoencoder import Autoencoder
 from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.networks import Device, arrays_of, restored
 from flightlake.models.prefilter import best_apart
-from flightlake.models.sdnn import MARGIN, Inputs, Sdnn
+from flightlake.models.sdnn import MARGIN, Inputs, Sdnn, Verdicts
 from flightlake.models.stored import Weights
 from flightlake.models.uadtw import STEPS, Standard, Uadtw
 
 
 @dataclass(frozen=True)
-class Find:
-    maneuver: str
-    start_s: float
-    end_s: float
-    confidence: float
-    uadtw_distance: float
+class Find(Label):
+    confidence: float = 1.0
+    uadtw_distance: float | None = None
+    # SDNN's weight on each moment, then on the path costs and on the changes.
+    attention: tuple[float, ...] = ()
+
+
+def spans_of(labels: Sequence[Label]) -> Floats:
+    return np.array([label.span for label in labels]).reshape(-1, 2)
 
 
 def sdnn_inputs(uadtw: Uadtw, sequences: Floats, changes: Floats) -> tuple[Inputs, Floats]:
@@ -34,63 +38,95 @@ def sdnn_inputs(uadtw: Uadtw, sequences: Floats, changes: Floats) -> tuple[Input
 class Recogniser:
     uadtw: Uadtw
     sdnn: Sdnn
-    version: str = "unsaved"
 
     @classmethod
     def load(cls, weights: Weights, device: Device = None) -> "Recogniser":
         standards = {
-            name: Standard(weights.part("standards")[name], **limits)
-            for name, limits in weights.settings["standards"].items()
+            name: Standard(weights.arrays[f"standards/{n}"], **limits)
+            for n, (name, limits) in enumerate(weights.settings["standards"].items())
         }
         autoencoder = Autoencoder(WIDTH, weights.settings["latent"])
         return cls(
             Uadtw(standards, restored(autoencoder, weights.part("autoencoder"), device)),
             restored(Sdnn(len(standards) + 1), weights.part("sdnn"), device),
-            weights.version,
         )
 
     def weights(self) -> Weights:
         limits = {name: asdict(standard) for name, standard in self.uadtw.standards.items()}
         parts = {
-            "standards": {name: each.pop("sequences") for name, each in limits.items()},
+            "standards": {str(n): each.pop("sequences") for n, each in enumerate(limits.values())},
             "autoencoder": arrays_of(self.uadtw.autoencoder),
             "sdnn": arrays_of(self.sdnn),
         }
         latent = self.uadtw.autoencoder.narrow.out_features
         return Weights.of(parts, {"standards": limits, "latent": latent})
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.uadtw.standards)
+
     def find(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
         """Every likely maneuver, most confident first. They may overlap."""
         spans, _ = self.uadtw.search(motion, wanted)
         # The first look moves each candidate onto its maneuver; the second judges it there.
-        spans, probabilities, _ = self._look(motion, spans)
-        hopeful = probabilities[:, 0] < 0.95
-        spans = spans[hopeful][best_apart(spans[hopeful], probabilities[hopeful, 0], 0.85)]
-        spans, probabilities, distances = self._look(motion, spans)
-
-        names, best = list(self.uadtw.standards), probabilities[:, 1:].argmax(axis=1)
-        finds = [
-            Find(
-                names[k],
-                float(spans[n, 0]),
-                float(spans[n, 1]),
-                float(probabilities[n, k + 1]),
-                float(distances[n, k]),
+        for least in (0.05, 0.5):
+            if len(spans) == 0:
+                return []
+            verdicts, _ = self._judge(motion, spans)
+            likeliest = verdicts.probabilities[:, 1:].max(axis=1)
+            trimmed = np.clip(
+                spans + verdicts.shifts * np.diff(spans), motion.start_s, motion.end_s
             )
-            for n, k in enumerate(best)
-            if names[k] in wanted and probabilities[n, k + 1] > 0.5
+            kept = np.flatnonzero(
+                (likeliest > least) & (np.diff(trimmed) > np.diff(spans) / 4)[:, 0]
+            )
+            kept = kept[best_apart(trimmed[kept], -likeliest[kept], 0.85)]
+            spans = trimmed[kept]
+        names = [self.names[n] for n in verdicts.probabilities[kept, 1:].argmax(axis=1)]
+        return [
+            Find(start_s, end_s, name, confidence)
+            for (start_s, end_s), name, confidence in zip(
+                spans.tolist(), names, likeliest[kept].tolist(), strict=True
+            )
+            if name in wanted
         ]
-        return sorted(finds, key=lambda find: -find.confidence)
 
-    def _look(self, motion: Motion, spans: Floats) -> tuple[Floats, Floats, Floats]:
-        """The spans as SDNN would trim them, its probabilities, and their UADTW distances."""
+    def nearest(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
+        """UADTW by itself: each candidate takes its nearest standard's name, nearest first."""
+        spans, classes = self.uadtw.search(motion, wanted)
         if len(spans) == 0:
-            nothing = np.empty((0, len(self.uadtw.standards) + 1))
-            return spans, nothing, nothing[:, 1:]
+            return []
+        distances = self.uadtw.match(motion.sequences(spans, STEPS)).distances
+        # The limits are loose because SDNN usually follows; alone, a third of them does best.
+        shares = distances[np.arange(len(spans)), classes] / self.uadtw.limits[classes]
+        near = np.flatnonzero((classes == distances.argmin(axis=1)) & (shares < 1 / 3))
+        near = near[np.argsort(shares[near])]
+        return [Find(spans[n, 0], spans[n, 1], self.names[classes[n]], 1 - shares[n]) for n in near]
+
+    def belief(self, motion: Motion, labels: Sequence[Label], names: Collection[str]) -> Floats:
+        """The probability that each stretch is one of `names`."""
+        if not labels:
+            return np.empty(0)
+        verdicts, _ = self._judge(motion, spans_of(labels))
+        return verdicts.probabilities[:, 1:][:, np.isin(self.names, list(names))].sum(axis=1)
+
+    def explained(self, motion: Motion, finds: Sequence[Find]) -> list[Find]:
+        """The finds with their distances and attention, as seen at their final ends."""
+        if not finds:
+            return []
+        verdicts, distances = self._judge(motion, spans_of(finds))
+        return [
+            replace(
+                find,
+                uadtw_distance=float(each[self.names.index(find.label)]),
+                attention=tuple(weights),
+            )
+            for find, each, weights in zip(
+                finds, distances, verdicts.attention.tolist(), strict=True
+            )
+        ]
+
+    def _judge(self, motion: Motion, spans: Floats) -> tuple[Verdicts, Floats]:
         sequences = motion.sequences(spans, STEPS, MARGIN)
         inputs, distances = sdnn_inputs(self.uadtw, sequences, motion.changes(spans))
-        verdicts = self.sdnn.judge(inputs)
-        trimmed = spans + verdicts.shifts * np.diff(spans)
-        trimmed = np.clip(trimmed, motion.start_s, motion.end_s)
-        sound = np.diff(trimmed) > np.diff(spans) / 4
-        return np.where(sound, trimmed, spans), verdicts.probabilities, distances
+        return self.sdnn.judge(inputs), distances

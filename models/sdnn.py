@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from flightlake.arrays import Floats, Ints
 from flightlake.models.motion import CHANGES, WIDTH
-from flightlake.models.networks import descend, tensor
+from flightlake.models.networks import descend, shaken, tensor
 from flightlake.models.uadtw import STEPS
 
 MARGIN = 6
@@ -86,10 +86,7 @@ class Sdnn(nn.Module):
         located = tensor(np.isfinite(shifts), self)
 
         def loss(chosen: Tensor) -> Tensor:
-            # A little noise and a bias on each channel, as between one installation and the next.
-            shaken = sequences[chosen] + 0.02 * torch.randn_like(sequences[chosen])
-            shaken += 0.03 * torch.randn_like(shaken[:, :1])
-            scores, moved, _ = self(shaken, path[chosen], changes[chosen])
+            scores, moved, _ = self(shaken(sequences[chosen]), path[chosen], changes[chosen])
             missed = ((moved - moves[chosen]).abs() * located[chosen]).mean()
             return nn.functional.cross_entropy(scores, targets[chosen]) + 10 * missed
 

@@ -40,6 +40,10 @@ class Weights:
         arrays["settings"] = np.frombuffer(json.dumps(self.settings).encode(), np.uint8)
         return safetensors.numpy.save(arrays)
 
+    def inner(self, part: str) -> "Weights":
+        """Weights kept whole inside these, with their own settings."""
+        return Weights(self.part(part), self.settings[part])
+
     def part(self, part: str) -> Arrays:
         prefix = f"{part}/"
         return {n.removeprefix(prefix): a for n, a in self.arrays.items() if n.startswith(prefix)}

@@ -8,13 +8,12 @@ import numpy as np
 from flightlake.arrays import Floats, Ints
 from flightlake.models import dtw
 from flightlake.models.autoencoder import Autoencoder
-from flightlake.models.motion import MIRROR, WIDTH, Motion
+from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.prefilter import best_apart, nearest_profile
 
 STEPS, ROUGH_STEPS = 24, 8
 # Each window length is this much longer than the last, so none is over a tenth from the truth.
 _SCALE = 1.2
-_PER_CLASS = 4
 
 
 @dataclass(frozen=True)
@@ -27,31 +26,33 @@ class Standard:
     rough_limit: float
     warped_limit: float = np.inf
 
-    @classmethod
-    def fit(cls, examples: Floats, durations_s: Floats, offset: Floats, seed: int) -> "Standard":
-        """From exact examples, and from `offset` ones cut as roughly as a search cuts them."""
+    @staticmethod
+    def typical(examples: Floats, mirror: Floats, count: int) -> Floats:
+        """The centres of a few clusters among the examples, to one side and then to the other."""
         from sklearn.cluster import KMeans
 
         apart = [
-            ((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * MIRROR)
+            ((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * mirror)
         ]
-        one_side = np.where((apart[1] < apart[0])[:, None, None], examples * MIRROR, examples)
-        clusters = KMeans(min(_PER_CLASS, len(examples)), n_init=4, random_state=seed)
+        one_side = np.where((apart[1] < apart[0])[:, None, None], examples * mirror, examples)
+        clusters = KMeans(min(count, len(examples)), n_init=4, random_state=0)
         centres = clusters.fit(one_side.reshape(len(examples), -1)).cluster_centers_
         centres = centres.reshape(-1, STEPS, WIDTH).astype(np.float32)
-        sequences = np.concatenate([centres, centres * MIRROR])
+        return np.concatenate([centres, centres * mirror])
+
+    @classmethod
+    def fit(cls, sequences: Floats, durations_s: Floats, offset: Floats, room: float) -> "Standard":
+        """Limits that pass the `offset` examples, which are cut as roughly as a search cuts."""
         misses = ((rough(offset)[:, None] - rough(sequences)) ** 2).sum(axis=3).mean(axis=2)
+        shortest_s, longest_s = np.quantile(durations_s, [0.005, 0.995]).tolist()
         return cls(
-            sequences,
-            float(durations_s.min() / 1.4),
-            float(durations_s.max() * 1.4),
-            limit_above(misses.min(axis=1)),
+            sequences, shortest_s / 1.3, longest_s * 1.3, limit_above(misses.min(axis=1), room)
         )
 
 
-def limit_above(distances: Floats) -> float:
+def limit_above(distances: Floats, room: float) -> float:
     """A threshold that passes nearly every true maneuver, with room for other aircraft."""
-    return float(1.5 * np.quantile(distances, 0.98))
+    return float(room * np.quantile(distances, 0.98))
 
 
 def rough(sequences: Floats) -> Floats:
@@ -94,6 +95,7 @@ class Uadtw:
         self.standards, self.autoencoder = standards, autoencoder
         self._folded = np.concatenate([autoencoder.fold(s.sequences) for s in standards.values()])
         self._firsts = np.cumsum([0, *(len(s.sequences) for s in standards.values())])[:-1]
+        self.limits = np.array([standard.warped_limit for standard in standards.values()])
 
     def search(self, motion: Motion, wanted: Collection[str]) -> tuple[Floats, Ints]:
         """The (start, end) of each candidate, and the index of the class that it resembles."""
@@ -106,8 +108,7 @@ class Uadtw:
             return spans, resembles
         distances = self._distances(self.autoencoder.fold(motion.sequences(spans, STEPS)))
         nearest = np.minimum.reduceat(distances, self._firsts, axis=1)
-        limits = np.array([standard.warped_limit for standard in standards])
-        near = nearest[np.arange(len(spans)), resembles] < limits[resembles]
+        near = nearest[np.arange(len(spans)), resembles] < self.limits[resembles]
         return spans[near], resembles[near]
 
     def match(self, sequences: Floats) -> Matches:
@@ -116,6 +117,10 @@ class Uadtw:
         # The nearest of all classes, in training too: the true class's would leak the label.
         along = dtw.path_costs(self._folded[distances.argmin(axis=1)], folded)
         return Matches(np.minimum.reduceat(distances, self._firsts, axis=1), along)
+
+    def nearness(self, sequences: Floats) -> Floats:
+        """Each sequence's least distance from a class, as a share of that class's limit."""
+        return (self.match(sequences).distances / self.limits).min(axis=1)
 
     def _distances(self, folded: Floats) -> Floats:
         candidates = folded.astype(np.float64)

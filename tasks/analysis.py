@@ -10,7 +10,8 @@ from flightlake.tasks.events import find_events
 from flightlake.tasks.features import window_features
 from flightlake.tasks.files import Job
 from flightlake.tasks.flight_row import flight_row, signal_columns
-from flightlake.tasks.maneuvers import can_find_maneuvers, find_maneuvers, measured
+from flightlake.tasks.maneuvers import Search, can_find_maneuvers, find_maneuvers
+from flightlake.tasks.measures import maneuver_row
 from flightlake.tasks.phases import NOT_ASSESSABLE, PHASES_IN_AIR, find_phases
 from flightlake.tasks.pinned import Models
 from flightlake.tasks.states import find_states, with_alerts
@@ -22,7 +23,8 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
     smooth = denoise(flight.signals)
     phases = find_phases(smooth, flight.airborne, models.phases)
     events = find_events(flight)
-    maneuvers = find_maneuvers(flight, smooth, recording.category, models.maneuvers)
+    search = Search(recording.category, job.profile.intended)
+    maneuvers = find_maneuvers(flight, smooth, search, models.maneuvers)
     windows = window_features(smooth, flight.airborne)
     states = find_states(flight, windows, recording.category, models.states)
     states = with_alerts(states, maneuvers, flight, job.profile)
@@ -33,7 +35,7 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
         "states": any(each["state"] != NOT_ASSESSABLE for each in states),
     }
     phase_rows = [{"phase": p.label, "start_s": p.start_s, "end_s": p.end_s} for p in phases]
-    maneuver_rows = [measured(each, flight.signals) for each in maneuvers]
+    maneuver_rows = [maneuver_row(each, flight.signals) for each in maneuvers]
     row = flight_row(flight, recording, checks)
     key = {"flight_id": flight.flight_id}
     return {

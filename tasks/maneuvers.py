@@ -1,83 +1,168 @@
-"""Maneuvers: the recogniser's finds, held to their definitions and measured."""
+"""Maneuvers: the recognisers' finds, held to their definitions, with overlaps resolved."""
 
-from dataclasses import asdict, replace
-
-import numpy as np
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from flightlake import catalogue
 from flightlake.catalogue import CATALOGUE
 from flightlake.flight import Flight, Signals
-from flightlake.lake.rows import Row
+from flightlake.labels import OTHER, Label
+from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.motion import NEEDS, Motion
-from flightlake.models.recogniser import Find, Recogniser
+from flightlake.models.recogniser import Find, spans_of
 from flightlake.profile import Category
-from flightlake.spans import shared_s
+from flightlake.spans import overlap, shared_s
 
+TURNS = tuple(name for name, each in CATALOGUE.items() if each.turn)
+# A taught class of this prefix is a look-alike that users rejected, as in "not loop".
+NOT = "not "
 # A figure's ends are soft, so its definition is also tried this much wider at each end.
 _SLACK = 0.1
+# A turn that meets its definition is lost only if SDNN is this sure that it is something else.
+_LEAST_TURN_BELIEF = 0.1
+
+
+@dataclass(frozen=True)
+class Search:
+    """What to look for in a fleet's flights, and how."""
+
+    category: Category = "trainer"
+    # Beyond turns, for a transport.
+    also: Collection[str] = ()
+    # "best", or one method by itself: "sdnn", "lstm" or "uadtw".
+    recogniser: str = "best"
+
+    @property
+    def wanted(self) -> list[str]:
+        # An airliner's upset can look like an aileron roll, and must not be filed as one.
+        everything = self.category == "trainer"
+        return [name for name in CATALOGUE if everything or name in (*TURNS, *self.also)]
 
 
 def can_find_maneuvers(signals: Signals) -> bool:
     return all(name in signals for name in NEEDS)
 
 
-def wanted_in(category: Category) -> list[str]:
-    # An airliner's upset can look like an aileron roll, and must not be filed as one.
-    return [name for name, each in CATALOGUE.items() if each.turn or category == "trainer"]
-
-
 def find_maneuvers(
-    flight: Flight, smooth: Signals, category: Category, model: Recogniser
+    flight: Flight, smooth: Signals, search: Search, model: ManeuverModel
 ) -> list[Find]:
     """The flight's maneuvers in order, none inside another."""
-    if not can_find_maneuvers(smooth):
-        return []
-    finds = model.find(Motion(smooth, flight.airborne), wanted_in(category))
-    turns = catalogue.banked(flight.signals) if finds else []
-    confirmed = (_confirmed(find, flight.signals, turns) for find in finds)
-    return without_overlaps([find for find in confirmed if find])
+    given = [Find(*each.span, each.label) for each in model.labelled.get(flight.flight_id, ())]
+    found: list[Find] = []
+    if can_find_maneuvers(smooth):
+        motion = Motion.of(smooth, flight.airborne)
+        found = _catalogued(flight.signals, motion, search, model)
+        if model.taught:
+            found = _with_taught(found, motion.either_way_round(), search, model)
+    # A confirmed find keeps the model's account of it.
+    given = [_confirming(each, found) for each in given]
+    return [find for find in without_overlaps([*given, *found]) if find.label != OTHER]
 
 
-def _confirmed(find: Find, signals: Signals, turns: list[tuple[float, float]]) -> Find | None:
+def proposals(
+    motion: Motion, turns: list[Label], search: Search, model: ManeuverModel
+) -> list[Find]:
+    """What the chosen method finds, before any definition is applied."""
+    recogniser, wanted = model.catalogued, search.wanted
+    if search.recogniser == "uadtw":
+        return recogniser.nearest(motion, wanted)
+    by_lstm = {"best": model.by_lstm, "lstm": wanted, "sdnn": ()}[search.recogniser]
+    by_lstm = [name for name in wanted if name in by_lstm]
+    finds = [find for find in model.lstm_finds(motion) if find.label in by_lstm] if by_lstm else []
+    finds += recogniser.find(motion, set(wanted) - {*by_lstm, *TURNS})
+    # The wings give a turn's ends exactly, so turns need no sliding search.
+    turns = [turn for turn in turns if turn.label not in by_lstm]
+    beliefs = recogniser.belief(motion, turns, TURNS).tolist()
+    believed = zip(turns, beliefs, strict=True)
+    return finds + [
+        Find(*t.span, t.label, belief) for t, belief in believed if belief > _LEAST_TURN_BELIEF
+    ]
+
+
+def airborne_turns(signals: Signals, motion: Motion) -> list[Label]:
+    turns = catalogue.turns(signals)
+    return [
+        turn for turn, usable in zip(turns, motion.usable(spans_of(turns)), strict=True) if usable
+    ]
+
+
+def _catalogued(
+    signals: Signals, motion: Motion, search: Search, model: ManeuverModel
+) -> list[Find]:
+    turns = airborne_turns(signals, motion)
+    confirmed = (
+        _confirmed(find, signals, turns) for find in proposals(motion, turns, search, model)
+    )
+    finds = model.catalogued.explained(motion, resolved([find for find in confirmed if find]))
+    return [replace(find, confidence=model.calibrated(find.confidence)) for find in finds]
+
+
+def _confirmed(find: Find, signals: Signals, turns: list[Label]) -> Find | None:
     """The find, if the unsmoothed signals meet its definition. A turn takes its exact ends."""
-    maneuver, span = CATALOGUE[find.maneuver], (find.start_s, find.end_s)
-    if maneuver.turn:
-        start_s, end_s = max(turns, key=lambda turn: shared_s(turn, span), default=span)
-        if shared_s((start_s, end_s), span) and maneuver.flown(signals.between(start_s, end_s)):
-            return replace(find, start_s=start_s, end_s=end_s)
+    duration_s = find.end_s - find.start_s
+    if find.label in TURNS:
+        turn = max(turns, key=lambda each: shared_s(each.span, find.span), default=None)
+        if turn and shared_s(turn.span, find.span) > duration_s / 2:
+            return Find(*turn.span, turn.label, find.confidence)
         return None
-    slack_s = max(_SLACK * (find.end_s - find.start_s), 1 / signals.rate_hz)
-    for widened_s in (0, slack_s):
-        start_s = signals.at(signals.index(find.start_s - widened_s))
-        end_s = signals.at(signals.index(find.end_s + widened_s))
-        if maneuver.flown(signals.between(start_s, end_s)):
-            return replace(find, start_s=start_s, end_s=end_s)
+    for widened_s in (0, max(_SLACK * duration_s, 1 / signals.rate_hz)):
+        stretch = signals.between(find.start_s - widened_s, find.end_s + widened_s)
+        if CATALOGUE[find.label].flown(stretch):
+            return replace(find, start_s=stretch.start_s, end_s=stretch.end_s)
     return None
 
 
-def without_overlaps(finds: list[Find]) -> list[Find]:
-    """Of finds that share much of their time, the first given. Neighbours may touch."""
+def resolved(finds: Sequence[Find]) -> list[Find]:
+    """A figure wins over the turns in it, and a long one over its parts unless far less likely."""
+
+    def strength(find: Find) -> tuple[bool, float]:
+        return find.label not in TURNS, find.confidence * (find.end_s - find.start_s) ** 0.1
+
+    return without_overlaps(sorted(finds, key=strength, reverse=True))
+
+
+def _with_taught(
+    found: list[Find], motion: Motion, search: Search, model: ManeuverModel
+) -> list[Find]:
+    """A taught figure wins over the catalogue's maneuvers inside it."""
+    assert model.taught
+    wanted = [name for name in model.taught.names if name in search.wanted or name not in CATALOGUE]
+    taught = model.taught.find(motion, wanted)
+    vetoes = [find for find in taught if find.label.startswith(NOT)]
+    found = [
+        find
+        for find in found
+        if not any(v.label == NOT + find.label and overlap(v.span, find.span) > 0.5 for v in vetoes)
+    ]
+    figures = model.taught.explained(
+        motion, resolved([find for find in taught if find not in vetoes])
+    )
+    return without_overlaps([*figures, *found])
+
+
+def _confirming(given: Find, found: list[Find]) -> Find:
+    same = (
+        each for each in found if each.label == given.label and overlap(each.span, given.span) > 0.5
+    )
+    return replace(next(same, given), start_s=given.start_s, end_s=given.end_s, confidence=1.0)
+
+
+def without_overlaps(finds: Sequence[Find]) -> list[Find]:
+    """In order of time; of finds that share much of it, the first given. Neighbours may touch."""
     kept: list[Find] = []
     for find in finds:
-        if not any(_clash(find, other) for other in kept):
+        near = [
+            other for other in kept if other.start_s < find.end_s and other.end_s > find.start_s
+        ]
+        if not _crowded_out(find, near):
             kept.append(find)
     return sorted(kept, key=lambda find: find.start_s)
 
 
-def _clash(a: Find, b: Find) -> bool:
-    shorter_s = min(a.end_s - a.start_s, b.end_s - b.start_s)
-    return shared_s((a.start_s, a.end_s), (b.start_s, b.end_s)) > 0.3 * shorter_s
-
-
-def measured(find: Find, signals: Signals) -> Row:
-    """A `maneuvers` row. Pass the unsmoothed signals, so that peaks are the recorded ones."""
-    stretch = signals.between(find.start_s, find.end_s)
-    row = asdict(find) | {"direction": CATALOGUE[find.maneuver].direction(stretch)}
-    for name in ("altitude_ft", "airspeed_kt", "heading_deg"):
-        row[f"entry_{name}"], row[f"exit_{name}"] = stretch.first_of(name)[[0, -1]].tolist()
-    load = stretch.first_of("normal_g")
-    return row | {
-        "peak_bank_deg": float(np.fmax.reduce(np.abs(stretch["roll_deg"]))),
-        "peak_normal_g": float(np.fmax.reduce(load)),
-        "least_normal_g": float(np.fmin.reduce(load)),
-    }
+def _crowded_out(find: Find, others: list[Find]) -> bool:
+    shared = [shared_s(find.span, other.span) for other in others]
+    if find.label in TURNS and not any(other.label in TURNS for other in others):
+        # A figure's last bank can run on into a turn, which is still a turn.
+        return sum(shared) >= (find.end_s - find.start_s) / 2
+    shorter = (min(each.end_s - each.start_s for each in (find, other)) for other in others)
+    return any(both > 0.35 * least for both, least in zip(shared, shorter, strict=True))

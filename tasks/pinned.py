@@ -7,7 +7,7 @@ from pathlib import Path
 from flightlake.lake.model_store import Pins
 from flightlake.models.cart import Tree
 from flightlake.models.networks import Device
-from flightlake.models.recogniser import Recogniser
+from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.srbm_gp import StateModel
 from flightlake.models.stored import SHIPPED, Weights
 
@@ -15,7 +15,7 @@ from flightlake.models.stored import SHIPPED, Weights
 @dataclass(frozen=True)
 class Models:
     phases: Tree
-    maneuvers: Recogniser
+    maneuvers: ManeuverModel
     states: StateModel
 
 
@@ -29,7 +29,7 @@ def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
 
     return Models(
         _tree(path("phases")),
-        _recogniser(path("maneuvers"), device),
+        _maneuvers(path("maneuvers"), device),
         _states(path("states"), device),
     )
 
@@ -41,8 +41,8 @@ def _tree(path: Path) -> Tree:
 
 
 @cache
-def _recogniser(path: Path, device: Device) -> Recogniser:
-    return Recogniser.load(Weights.load(path), device)
+def _maneuvers(path: Path, device: Device) -> ManeuverModel:
+    return ManeuverModel.load(Weights.load(path), device)
 
 
 @cache

@@ -92,7 +92,7 @@ def with_alerts(
     """Every abnormal stretch alerts, unless intended maneuvers flown high account for all of it."""
     excused = np.zeros(len(flight.signals), bool)
     for find in maneuvers:
-        if find.maneuver in profile.intended:
+        if find.label in profile.intended:
             first = flight.signals.index(find.start_s - _ENTRY_AND_RECOVERY_S)
             last = flight.signals.index(find.end_s + _ENTRY_AND_RECOVERY_S) + 1
             excused[first:last] |= (
@@ -103,7 +103,7 @@ def with_alerts(
         if state["state"] != "abnormal":
             return state | {"alert": False}
         span = state["start_s"], state["end_s"]
-        during = [each.maneuver for each in maneuvers if shared_s(span, (each.start_s, each.end_s))]
+        during = [each.label for each in maneuvers if shared_s(span, each.span)]
         first, last = map(flight.signals.index, span)
         intended = (
             during and set(during) <= set(profile.intended) and excused[first : last + 1].all()

@@ -118,8 +118,11 @@ _TABLES = (
         _START,
         _END,
         Column("direction", "text", "`left` or `right`, where it has a side"),
-        Column("confidence", "float", "SDNN's probability for the name"),
+        Column("confidence", "float", "The chance that it is right; 1 for a user's own label"),
         Column("uadtw_distance", "float", "Mean warped cost against the nearest standard sequence"),
+        Column("attention", "text",
+               "JSON: SDNN's weight on 36 equal moments from a quarter of the duration before the "
+               "start to a quarter after the end, then on its other two inputs"),
         Column("entry_altitude_ft", "float", "Altitude at `start_s`"),
         Column("exit_altitude_ft", "float", "Altitude at `end_s`"),
         Column("entry_airspeed_kt", "float", "Airspeed at `start_s`"),

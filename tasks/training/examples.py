@@ -26,6 +26,9 @@ class Example:
     hazards: list[Label]
     # Neither clearly normal nor a hazard, such as an aborted figure.
     unusual: list[Label]
+    # Whether unlabelled time holds nothing of note, or is unknown.
+    complete: bool = True
+    simulated: bool = True
 
 
 def recorded(sortie: Sortie, number: int, recorder: Recorder, seed: int) -> Example:

@@ -94,5 +94,5 @@ def test_only_an_intended_maneuver_flown_high_is_no_alert(profile, end_s, on_the
     )
     assert np.diff(found.airborne).any() == on_the_ground
     abnormal = {"state": "abnormal", "start_s": 295, "end_s": end_s}
-    (state,) = with_alerts([abnormal], [Find("loop", 300, 318, 0.9, 0.1)], found, profile)
+    (state,) = with_alerts([abnormal], [Find(300, 318, "loop")], found, profile)
     assert (state["during_maneuver"], state["alert"]) == ("loop", alert)

@@ -1,0 +1,142 @@
+"""Fitting a recogniser: standards, then the autoencoder and thresholds, then SDNN."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import torch
+
+from flightlake.arrays import Floats, Ints
+from flightlake.labels import Label
+from flightlake.models.autoencoder import Autoencoder
+from flightlake.models.motion import WIDTH, Motion
+from flightlake.models.networks import Device, pick_device
+from flightlake.models.recogniser import Recogniser, sdnn_inputs, spans_of
+from flightlake.models.sdnn import MARGIN, Sdnn
+from flightlake.models.uadtw import STEPS, Standard, Uadtw, limit_above, rough_candidates
+from flightlake.spans import overlap, shared_s
+from flightlake.tasks.maneuvers import TURNS
+
+_UNSURE = -1
+
+
+@dataclass(frozen=True)
+class Flown:
+    motion: Motion
+    # Labels of any name but those being fitted are examples of "other".
+    labels: list[Label]
+    # Whether unlabelled time holds none of the maneuvers, or is unknown.
+    complete: bool = True
+    # Further stretches that SDNN will be asked about.
+    proposed: list[Label] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    latent: int = 3
+    epochs: int = 10
+    standards_per_class: int = 4
+    # How many times each maneuver is cut anew, and how many other stretches a flight gives.
+    cuts: int = 3
+    others: int = 40
+    # The search's limits, as a multiple of the distance that nearly all examples fall within.
+    room: float = 1.5
+
+
+def fit_recogniser(
+    flown: Sequence[Flown], names: list[str], recipe: Recipe, seed: int, device: Device = None
+) -> Recogniser:
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    uadtw = _fit_search(flown, names, recipe, rng, device)
+    parts = [_segments(each, uadtw, recipe, rng) for each in flown]
+    sequences, changes, classes, shifts = map(np.concatenate, zip(*parts, strict=True))
+    sequences[rng.random(len(sequences)) < 0.5] *= flown[0].motion.mirror
+    sdnn = Sdnn(len(names) + 1).to(pick_device(device))
+    sdnn.fit(sdnn_inputs(uadtw, sequences, changes)[0], classes, shifts, recipe.epochs)
+    return Recogniser(uadtw, sdnn)
+
+
+def _roughly(spans: Floats, spread: float | Floats, rng: np.random.Generator) -> Floats:
+    """The spans with each end moved by up to `spread` of the duration."""
+    return spans + rng.uniform(-1, 1, spans.shape) * spread * np.diff(spans)
+
+
+def _fit_search(
+    flown: Sequence[Flown],
+    names: list[str],
+    recipe: Recipe,
+    rng: np.random.Generator,
+    device: Device,
+) -> Uadtw:
+    standards, offset = {}, {}
+    for name in names:
+        cuts = [
+            (f.motion, spans_of([each for each in f.labels if each.label == name])) for f in flown
+        ]
+        exact = np.concatenate([motion.sequences(spans, STEPS) for motion, spans in cuts])
+        offset[name] = np.concatenate([m.sequences(_roughly(s, 0.08, rng), STEPS) for m, s in cuts])
+        sequences = Standard.typical(exact, flown[0].motion.mirror, recipe.standards_per_class)
+        durations = np.concatenate([np.diff(spans)[:, 0] for _, spans in cuts])
+        standards[name] = Standard.fit(sequences, durations, offset[name], recipe.room)
+
+    # As in the paper, the autoencoder learns from the prefilter's candidates, without labels.
+    candidates = [
+        each.motion.sequences(spans[:3], STEPS)
+        for each in flown[:: len(flown) // 150 + 1]
+        for spans in rough_candidates(each.motion, standards.values())
+    ]
+    autoencoder = Autoencoder(WIDTH, recipe.latent).to(pick_device(device))
+    autoencoder.fit(np.concatenate(candidates))
+    unlimited = Uadtw(standards, autoencoder)
+    for n, name in enumerate(names):
+        limit = limit_above(unlimited.match(offset[name]).distances[:, n], recipe.room)
+        standards[name] = replace(standards[name], warped_limit=limit)
+    return Uadtw(standards, autoencoder)
+
+
+def _segments(
+    flown: Flown, uadtw: Uadtw, recipe: Recipe, rng: np.random.Generator
+) -> tuple[Floats, Floats, Ints, Floats]:
+    """One flight's training segments: what the search proposes, and each label cut anew."""
+    names, motion = list(uadtw.standards), flown.motion
+    cuts = np.repeat(spans_of(flown.labels), recipe.cuts, axis=0)
+    cuts = _roughly(cuts, rng.uniform(0.02, 0.25, (len(cuts), 1)), rng)
+    found, _ = uadtw.search(motion, set(names) - set(TURNS) if flown.proposed else names)
+    spans = np.concatenate([spans_of(flown.proposed), cuts, found])
+    verdicts = [_truth(span, flown, names) for span in spans.tolist()]
+    classes = np.array([each for each, _ in verdicts], int)
+    shifts = np.array([each for _, each in verdicts]).reshape(-1, 2)
+
+    kept = classes > 0
+    kept[: len(spans) - len(found)] |= classes[: len(spans) - len(found)] == 0
+    # Near misses teach the most, so they are the likeliest to be drawn.
+    others = np.flatnonzero((classes == 0) & ~kept)
+    nearness = (
+        np.zeros(0) if len(others) == 0 else uadtw.nearness(motion.sequences(spans[others], STEPS))
+    )
+    kept[others[np.argsort(nearness * rng.uniform(0, 1, len(others)))[: recipe.others]]] = True
+    spans = spans[kept]
+    return (
+        motion.sequences(spans, STEPS, MARGIN),
+        motion.changes(spans),
+        classes[kept],
+        shifts[kept],
+    )
+
+
+def _truth(span: tuple[float, float], flown: Flown, names: list[str]) -> tuple[int, Floats]:
+    """A span's class, 0 for other, and how far its ends lie from the maneuver's."""
+    nowhere, duration = np.full(2, np.nan), span[1] - span[0]
+    near = [each for each in flown.labels if each.start_s < span[1] and each.end_s > span[0]]
+    ours = [each for each in near if each.label in names]
+    if label := max(ours, key=lambda each: overlap(each.span, span), default=None):
+        if overlap(label.span, span) >= 0.55:
+            # SDNN cannot point past the margin that it sees.
+            reach = (MARGIN - 0.5) / STEPS
+            shifts = np.clip((np.array(label.span) - span) / duration, [-reach, -1], [1, reach])
+            return names.index(label.label) + 1, shifts
+        if overlap(label.span, span) > 0.4:
+            return _UNSURE, nowhere
+    known = flown.complete or sum(shared_s(each.span, span) for each in near) > 0.3 * duration
+    return 0 if known else _UNSURE, nowhere
