@@ -48,6 +48,21 @@ AIRCRAFT: dict[str, Aircraft] = {
             work_height_ft=1500, landing_flaps=0.67, piston=True,
         ),
         Aircraft(
+            "c182", "trainer", rotate_kt=60, approach_kt=72, climb_kt=85, cruise_kt=115,
+            stall_kt=53, stall_alpha_deg=16, climb_fpm=900, thrust_g=0.25, roll_rate_dps=35,
+            work_height_ft=1800, landing_flaps=0.67, piston=True,
+        ),
+        Aircraft(
+            "pa28", "trainer", rotate_kt=62, approach_kt=72, climb_kt=85, cruise_kt=108,
+            stall_kt=53, stall_alpha_deg=16, climb_fpm=800, thrust_g=0.25, roll_rate_dps=35,
+            work_height_ft=1600, landing_flaps=0.67, piston=True,
+        ),
+        Aircraft(
+            "c310", "trainer", rotate_kt=90, approach_kt=100, climb_kt=115, cruise_kt=150,
+            stall_kt=73, stall_alpha_deg=14, climb_fpm=1300, thrust_g=0.3, roll_rate_dps=35,
+            work_height_ft=2500, landing_flaps=0.5, piston=True,
+        ),
+        Aircraft(
             "t6texan2", "trainer", rotate_kt=100, approach_kt=110, climb_kt=140, cruise_kt=190,
             stall_kt=83, stall_alpha_deg=16, climb_fpm=2500, thrust_g=0.3, roll_rate_dps=110,
             work_height_ft=5000, loop_kt=240, takeoff_flaps=0.5, landing_flaps=0.6,
@@ -80,6 +95,11 @@ AIRCRAFT: dict[str, Aircraft] = {
         Aircraft(
             "737", "transport", rotate_kt=145, approach_kt=145, climb_kt=250, cruise_kt=270,
             stall_kt=155, stall_alpha_deg=13, climb_fpm=3000, thrust_g=0.35, roll_rate_dps=20,
+            work_height_ft=8000, takeoff_flaps=0.5, landing_flaps=0.75,
+        ),
+        Aircraft(
+            "MD11", "transport", rotate_kt=150, approach_kt=150, climb_kt=250, cruise_kt=275,
+            stall_kt=160, stall_alpha_deg=13, climb_fpm=2800, thrust_g=0.35, roll_rate_dps=18,
             work_height_ft=8000, takeoff_flaps=0.5, landing_flaps=0.75,
         ),
     )

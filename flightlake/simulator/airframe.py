@@ -123,6 +123,11 @@ class Airframe:
         fdm["ic/h-agl-ft"] = 20 - min(fdm[f"gear/unit[{leg}]/AGL-ft"] for leg in range(3))
         fdm.run_ic()
         fdm["propulsion/set-running"] = -1
+        if self._piston:
+            fdm["propulsion/magneto_cmd"] = 3
+            for engine in self._engines:
+                fdm[f"fcs/advance-cmd-norm[{engine}]"] = 1
+                fdm[f"fcs/mixture-cmd-norm[{engine}]"] = math.exp(-airfield.elevation_ft / 27_000)
         fdm["propulsion/fuel_freeze"] = 1  # some models carry fuel for half an hour only
         self.wheels(steering=0, brake=1)
         self.state = self._read()
@@ -140,7 +145,9 @@ class Airframe:
         for lever in self._throttles:
             lever(throttle)
         if self._piston and self._steps % RATE_HZ == 0:
-            self._fdm["fcs/mixture-cmd-norm"] = math.exp(-self.state.altitude_ft / 27_000)
+            mixture = math.exp(-self.state.altitude_ft / 27_000)
+            for engine in self._engines:
+                self._fdm[f"fcs/mixture-cmd-norm[{engine}]"] = mixture
         self._steps += 1
         # The undercarriage's springs need a finer step than the air does.
         substeps = 5 if self.state.height_ft < 30 else 2

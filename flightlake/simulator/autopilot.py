@@ -14,7 +14,9 @@ class Demand(NamedTuple):
     roll_rate_dps: float
     throttle: float
     stall_margin: float = 0.85  # the share of the stalling angle of attack that may be used
-    uncommanded: bool = False  # the air does this, not the pilot, so the controls show nothing
+    sideslip_rad: float = 0.0  # what lazy feet leave uncorrected
+    pedal: float | None = None  # rudder held on purpose, in place of keeping the ball centred
+    failed: tuple[str, float] | None = None  # a surface that ignores the pilot, and its position
 
 
 class GroundDemand(NamedTuple):
@@ -74,15 +76,25 @@ class Autopilot:
         pitch_rate = turn_rps * (load_g - level * math.cos(roll)) + 0.8 * (alpha - state.alpha_rad)
         yaw_rate = turn_rps * level * math.sin(roll) + state.roll_rate_rps * state.alpha_rad
 
-        slip = 2.0 * state.sideslip_rad / (model.rudder * pressure)
-        self._rudder_trim = clip(self._rudder_trim + 0.3 * slip * STEP_S, -0.5, 0.5)
+        if demand.pedal is None:
+            pedal = 2.0 * (state.sideslip_rad - demand.sideslip_rad) / (model.rudder * pressure)
+            self._rudder_trim = clip(self._rudder_trim + 0.3 * pedal * STEP_S, -0.5, 0.5)
+        else:
+            pedal = demand.pedal
         damper = 1.5 * (yaw_rate - state.yaw_rate_rps) / (model.rudder * pressure)
-        return Controls(
+        trims = self._elevator_trim, self._aileron_trim, self._rudder_trim
+        controls = Controls(
             self._elevator(state, pitch_rate, alpha, pressure, speed_fps),
             self._aileron(state, self._roll_rate_rps, pressure, speed_fps),
-            clip(self._rudder_trim + slip + damper, -1, 1),
+            clip(self._rudder_trim + pedal + damper, -1, 1),
             demand.throttle,
         )
+        if demand.failed is None:
+            return controls
+        # Nobody trims against a failed surface, and it would kick when it came free.
+        self._elevator_trim, self._aileron_trim, self._rudder_trim = trims
+        surface, position = demand.failed
+        return controls._replace(**{surface: clip(position, -1, 1)})
 
     def roll(self, state: State, demand: GroundDemand) -> tuple[Controls, float]:
         """The controls and the nosewheel steering on the ground."""

@@ -7,6 +7,7 @@ import math
 
 from flightlake.simulator.airframe import FPS_PER_KT
 from flightlake.simulator.autopilot import GroundDemand, clip
+from flightlake.simulator.flight_test import slip
 from flightlake.simulator.pilot import Flying, Pilot, steps, wrap
 
 
@@ -119,27 +120,41 @@ def pattern(pilot: Pilot, runway_deg: float, side: int) -> Flying:
     height_ft = max(pilot.height_ft + 200, pilot.draw(800, 1100))
 
     def corner(angle_deg: float, rate_fpm: float, kt: float) -> Flying:
-        return pilot.turn(side * angle_deg, pilot.draw(15, 32), kt, climb_fpm=rate_fpm)
+        tight = aircraft.piston and pilot.chance(0.3)
+        bank_deg = pilot.draw(30, 40) if tight else pilot.draw(15, 30)
+        return pilot.turn(side * angle_deg, bank_deg, kt, climb_fpm=rate_fpm)
 
-    yield from corner(90, 0.7 * climb_fpm, min(aircraft.climb_kt, speed_kt))
-    yield from pilot.change_height(height_ft, climb_fpm, min(aircraft.climb_kt, speed_kt))
-    yield from corner(90, 0, speed_kt)
+    climb_kt = min(aircraft.climb_kt, speed_kt)
+    # Some circuits are ovals, with no straight crosswind or base leg.
+    if pilot.chance(0.3):
+        yield from corner(180, 0.7 * climb_fpm, climb_kt)
+    else:
+        yield from corner(90, 0.7 * climb_fpm, climb_kt)
+        yield from pilot.change_height(height_ft, climb_fpm, climb_kt)
+        yield from corner(90, 0, speed_kt)
     yield from pilot.straight(pilot.draw(20, 45), speed_kt)
     pilot.airframe.configure(aircraft.landing_flaps / 2, gear_down=True)
-    yield from corner(90, -400, 1.2 * aircraft.approach_kt)
-    yield from pilot.change_height(pilot.height_ft - 120, 500, 1.15 * aircraft.approach_kt)
-    final_deg = side * wrap(runway_deg - pilot.state.heading_deg)
-    yield from corner(final_deg, -300, 1.1 * aircraft.approach_kt)
+    sink_fpm = pilot.draw(300, 650) if aircraft.piston else 300
+    if pilot.chance(0.7):
+        yield from corner(90, -sink_fpm, 1.2 * aircraft.approach_kt)
+        lower_ft = pilot.height_ft - pilot.draw(60, 140)
+        yield from pilot.change_height(lower_ft, 500, 1.15 * aircraft.approach_kt)
+    final_deg = side * (runway_deg - pilot.state.heading_deg) % 360
+    yield from corner(final_deg, -sink_fpm, 1.15 * aircraft.approach_kt)
 
 
 def approach(pilot: Pilot, runway_deg: float, down_to_ft: float = 0.0) -> Flying:
     """Descend on a glide path to a height, or through the flare to the runway."""
     aircraft = pilot.aircraft
     pilot.airframe.configure(aircraft.landing_flaps, gear_down=True)
-    slope = math.radians(pilot.draw(3.5, 6) if aircraft.piston else pilot.draw(2.8, 3.4))
+    slope = math.radians(pilot.draw(3.5, 7.5) if aircraft.piston else pilot.draw(2.8, 3.4))
     speed_kt = aircraft.approach_kt * pilot.draw(0.98, 1.07)
     flare_s, touchdown_fps = pilot.draw(3, 4.5), pilot.draw(0.4, 2)
     retard_ft = 35 if aircraft.piston else 20
+    if aircraft.piston and pilot.height_ft > down_to_ft + 350 and pilot.chance(0.2):
+        yield from slip(
+            pilot, pilot.side(), pilot.draw(8, 20), -pilot.draw(700, 1200), 1.1 * speed_kt
+        )
     for _ in steps(600):
         state = pilot.state
         if state.on_ground or (down_to_ft and pilot.height_ft < down_to_ft):
@@ -148,7 +163,11 @@ def approach(pilot: Pilot, runway_deg: float, down_to_ft: float = 0.0) -> Flying
         soon_ft = max(pilot.height_ft + 1.5 * state.climb_fps, 0)
         sink_fps = min(slope * state.ground_speed_fps, soon_ft / flare_s + touchdown_fps)
         retard = max(pilot.throttle - 0.01, 0) if pilot.height_ft < retard_ft else None
-        yield pilot.hold(pilot.bank_for(runway_deg), -60 * sink_fps, speed_kt, throttle=retard)
+        # A light aircraft's pilot chases the glide path until close to the ground.
+        chase = 0.3 * pilot.pitch_wander * clip(soon_ft / 100 - 0.5, 0, 1) if aircraft.piston else 0
+        yield pilot.hold(
+            pilot.bank_for(runway_deg), -60 * sink_fps * (1 + chase), speed_kt, throttle=retard
+        )
 
 
 def roll_out(pilot: Pilot, runway_deg: float, down_to_kt: float) -> Flying:

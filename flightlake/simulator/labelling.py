@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from flightlake.arrays import moving_mean
-from flightlake.catalogue import CATALOGUE, steep_turns
+from flightlake.catalogue import CATALOGUE, turns
 from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.simulator.hazards import HAZARDS, LIGHT_CHOP_RMS_G
-from flightlake.spans import close_gaps, drop_short, overlap, runs, shared_s
+from flightlake.spans import close_gaps, drop_short, runs, shared_s
 
 
 class Verdicts(NamedTuple):
@@ -22,27 +22,23 @@ class Verdicts(NamedTuple):
 def judge(signals: Signals, attempts: Sequence[Label], category: str) -> Verdicts:
     """Keep the attempts that met their definition. The rest are unusual, under their own name."""
     verdicts = Verdicts([], [], [])
-    others = [each for each in attempts if each.label != "steep_turn"]
-    # A steep turn is one whether or not it was meant, but the spiral of an upset is not.
-    turns = [
-        span
-        for span in steep_turns(signals)
-        if not any(shared_s(span, each.span) > 2 for each in others)
-    ]
-    verdicts.maneuvers.extend(Label(*span, "steep_turn") for span in turns)
+    # A turn is one whether or not it was meant, but the spiral of an upset is not.
+    verdicts.maneuvers.extend(
+        turn
+        for turn in turns(signals)
+        if sum(shared_s(turn.span, each.span) for each in attempts)
+        < (turn.end_s - turn.start_s) / 2
+    )
+    verdicts.unusual.extend(_unsettled(signals, [*attempts, *verdicts.maneuvers]))
 
     for attempt in attempts:
         name, stretch = attempt.label, signals.between(*attempt.span)
-        if name == "steep_turn":
-            if not any(overlap(span, attempt.span) > 0.5 for span in turns):
-                verdicts.unusual.append(attempt)
-        elif name in CATALOGUE and CATALOGUE[name].flown(stretch):
+        if name in CATALOGUE and CATALOGUE[name].flown(stretch):
             verdicts.maneuvers.append(attempt)
         elif name in HAZARDS and HAZARDS[name].happened(stretch, category):
             verdicts.hazards.append(attempt)
         else:
             verdicts.unusual.append(attempt)
-    verdicts.unusual.extend(_unsettled(signals, attempts))
     for labels in verdicts:
         labels.sort(key=lambda each: each.start_s)
     return verdicts

@@ -12,8 +12,16 @@ import numpy as np
 
 from flightlake.labels import Label
 from flightlake.simulator.aircraft import Aircraft
-from flightlake.simulator.airframe import FPS_PER_KT, GRAVITY_FPS2, RATE_HZ, STEP_S, Airframe, State
-from flightlake.simulator.autopilot import Demand, GroundDemand, clip
+from flightlake.simulator.airframe import (
+    FPS_PER_KT,
+    GRAVITY_FPS2,
+    RATE_HZ,
+    STEP_S,
+    Airframe,
+    State,
+    derivatives,
+)
+from flightlake.simulator.autopilot import Controls, Demand, GroundDemand, clip
 from flightlake.simulator.noise import endless_drift
 from flightlake.simulator.weather import Weather
 
@@ -41,6 +49,8 @@ class Pilot:
         self.turned_deg = 0.0  # the heading, unwrapped
         self.path_rad = 0.0
         self.throttle = 0.0
+        self.controls = Controls(0, 0, 0, 0)
+        self.model = derivatives(aircraft)
         self.attempts: list[Label] = []  # what was tried, which is not yet what was flown
 
         airliner = aircraft.category == "transport"
@@ -49,20 +59,26 @@ class Pilot:
         self.roll_rate_dps = self.draw(3, 6) if airliner else self.draw(6, 18)
         self._comfort_g = 0.15 if airliner else 0.3 if aircraft.piston else 0.6
         self._path_gain = 0.4 if airliner else self.draw(0.45, 0.7)
-        self._hands = zip(endless_drift(rng, 4.0, 1.2), endless_drift(rng, 5.0, 1.5), strict=True)
-        self.roll_wander = self.pitch_wander = 0.0
-        self._surplus_g = 0.0  # thrust less drag, over weight
+        self._lazy_feet_rad = self.draw(0.005, 0.035) if aircraft.piston else 0.002
+        self._hands = zip(
+            endless_drift(rng, self.draw(2, 6), self.draw(0.6, 1.5)),
+            endless_drift(rng, self.draw(3, 7), self.draw(0.8, 1.8)),
+            endless_drift(rng, 15.0, 2.0),
+            strict=True,
+        )
+        self.roll_wander = self.pitch_wander = self._foot_wander = 0.0
+        self.surplus_g = 0.0  # thrust less drag, over weight
 
-    def observe(self, state: State, throttle: float) -> None:
+    def observe(self, state: State, controls: Controls) -> None:
         self.turned_deg += wrap(state.heading_deg - self.state.heading_deg)
         self.state = state
-        self.throttle = throttle
+        self.controls, self.throttle = controls, controls.throttle
         self.time_s += STEP_S
         self.path_rad = math.asin(clip(state.climb_fps / max(state.true_airspeed_fps, 30), -1, 1))
         alpha = state.alpha_rad
         surplus_g = state.longitudinal_g * math.cos(alpha) - state.normal_g * math.sin(alpha)
-        self._surplus_g += (surplus_g - self._surplus_g) * STEP_S
-        roll, pitch = next(self._hands)
+        self.surplus_g += (surplus_g - self.surplus_g) * STEP_S
+        roll, pitch, self._foot_wander = next(self._hands)
         self.roll_wander, self.pitch_wander = roll * self.sloppiness, pitch * self.sloppiness
 
     @property
@@ -81,14 +97,19 @@ class Pilot:
         return 1 if self.chance(0.5) else -1
 
     @contextmanager
-    def attempting(self, name: str) -> Iterator[None]:
-        start_s = self.time_s
+    def attempting(self, name: str, lead_s: float = 0.0) -> Iterator[None]:
+        """Mark what is flown inside, and `lead_s` before it."""
+        start_s = max(self.time_s - lead_s, self.attempts[-1].end_s if self.attempts else 0)
         yield
         self.attempts.append(Label(start_s, self.time_s, name))
 
     def roll_to(self, bank_deg: float, rate_dps: float) -> float:
         """The roll rate that captures a bank angle."""
         return clip(1.3 * wrap(bank_deg - self.state.roll_deg), -rate_dps, rate_dps)
+
+    def pedal_for(self, yaw_rps2: float) -> float:
+        """The pedal that starts the nose to the right this briskly, or all that there is."""
+        return clip(yaw_rps2 / (self.model.rudder * self.state.dynamic_pressure_psf), -1, 1)
 
     def climb_to_fpm(self, height_ft: float, rate_fpm: float) -> float:
         """The climb rate that captures a height."""
@@ -112,12 +133,12 @@ class Pilot:
         if throttle is None:
             fast_g = (state.airspeed_kt - speed_kt) * FPS_PER_KT / GRAVITY_FPS2 / 10
             wanted_g = climb_fpm / 60 / speed_fps - clip(fast_g, -0.3 * self.aircraft.thrust_g, 0.3)
-            change = 0.17 * (wanted_g - self._surplus_g) / self.aircraft.thrust_g
+            change = 0.17 * (wanted_g - self.surplus_g) / self.aircraft.thrust_g
             throttle = clip(self.throttle + change * STEP_S, 0, 1)
             if path > 0:
-                path = min(path, max(self._surplus_g + fast_g + 0.03, 0))
+                path = min(path, max(self.surplus_g + fast_g + 0.03, 0))
             if state.airspeed_kt < 1.15 * self.aircraft.stall_kt < speed_kt and care == 1:
-                path = min(path, self._surplus_g)
+                path = min(path, self.surplus_g)
 
         comfort_g = comfort_g or self._comfort_g
         pull_g = self._path_gain * (2 - care) * (path - self.path_rad) * speed_fps / GRAVITY_FPS2
@@ -128,6 +149,7 @@ class Pilot:
                 bank_deg + 3 * care * self.roll_wander, roll_rate_dps or self.roll_rate_dps
             ),
             throttle,
+            sideslip_rad=care * self._lazy_feet_rad * self._foot_wander,
         )
 
     def bank_for(self, heading_deg: float) -> float:
@@ -140,6 +162,16 @@ class Pilot:
         for _ in steps(seconds):
             climb_fpm = 0.5 * self.climb_to_fpm(height_ft, 600)
             yield self.hold(self.bank_for(heading_deg), climb_fpm, speed_kt)
+
+    def speed_up(self) -> Flying:
+        """Out of slow flight on full power, raising the flaps once the speed allows."""
+        aircraft = self.aircraft
+        for _ in steps(40):
+            if self.state.airspeed_kt > 1.35 * aircraft.stall_kt:
+                break
+            yield self.hold(0, 0, aircraft.cruise_kt, throttle=1)
+        self.airframe.configure(0, gear_down=False)
+        yield from self.straight(self.draw(3, 10), aircraft.cruise_kt)
 
     def change_height(self, height_ft: float, rate_fpm: float, speed_kt: float) -> Flying:
         heading_deg = self.state.heading_deg
@@ -166,6 +198,8 @@ class Pilot:
         rate_dps = roll_rate_dps or self.roll_rate_dps
         height_ft = self.height_ft
         wander = self.draw(0, 0.04) * bank_deg
+        # Many a pilot lets a gentle bank wash out as the new heading nears.
+        fade = self.draw(0, 0.45) * self.sloppiness if bank_deg < 35 and self.chance(0.4) else 0
 
         def holding(bank: float) -> Demand:
             climb = climb_fpm or 0.7 * self.climb_to_fpm(height_ft, 800)
@@ -176,7 +210,8 @@ class Pilot:
             turn_rps = math.hypot(self.state.pitch_rate_rps, self.state.yaw_rate_rps)
             if side * (goal_deg - self.turned_deg) < math.degrees(turn_rps) * rolling_out_s:
                 break
-            yield holding(side * bank_deg + wander * self.pitch_wander)
+            done = clip(1 - side * (goal_deg - self.turned_deg) / max(abs(angle_deg), 1), 0, 1)
+            yield holding(side * bank_deg * (1 - fade * done**2) + wander * self.pitch_wander)
         for _ in steps(20 if roll_out else 0):
             if side * self.state.roll_deg < 4:
                 break

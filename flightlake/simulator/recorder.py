@@ -20,6 +20,7 @@ _SENSORS = {
     "latitude_deg": _Sensor(2e-6, 1e-7),
     "longitude_deg": _Sensor(2e-6, 1e-7),
     "altitude_ft": _Sensor(1.0, 0.1),
+    "gps_altitude_ft": _Sensor(0.3, 0.1),
     "radio_altitude_ft": _Sensor(0.2, 0.125),
     "airspeed_kt": _Sensor(0.1, 0.01),
     "ground_speed_kt": _Sensor(0.03, 0.01),
@@ -57,6 +58,9 @@ class Recorder:
     attitude_bias_deg: float = 0.3  # the scatter between installations, in pitch and roll
     altimeter_bias_ft: float = 50.0  # the scatter between days
     least_airspeed_kt: float = 0.0  # any less reads as zero
+    pitot_error: float = 0.0  # at most, the share of the airspeed that goes unread near the stall
+    dropped_rows: tuple[float, float] = (0.0, 0.0)  # the least and greatest share of a log's rows
+    jitter_s: float = 0.0  # the scatter between when a row is sampled and the time it is given
 
 
 RECORDERS: dict[str, Recorder] = {
@@ -64,7 +68,13 @@ RECORDERS: dict[str, Recorder] = {
         rate_hz=1,
         channels=(
             *_POSITION,
-            *("altitude_ft", "airspeed_kt", "ground_speed_kt", "vertical_speed_fpm"),
+            *(
+                "altitude_ft",
+                "gps_altitude_ft",
+                "airspeed_kt",
+                "ground_speed_kt",
+                "vertical_speed_fpm",
+            ),
             *_ATTITUDE,
             *("normal_g", "lateral_g"),
         ),
@@ -75,10 +85,15 @@ RECORDERS: dict[str, Recorder] = {
         vertical_speed_lag_s=1.5,
         attitude_bias_deg=1.0,
         least_airspeed_kt=20,
+        pitot_error=0.5,
+        dropped_rows=(0.02, 0.1),
+        jitter_s=0.06,
     ),
     "qar": Recorder(
         rate_hz=4,
-        channels=tuple(name for name in _SENSORS if name not in (*_RATES, "flight_path_deg")),
+        channels=tuple(
+            name for name in _SENSORS if name not in (*_RATES, "flight_path_deg", "gps_altitude_ft")
+        ),
         least_airspeed_kt=30,
     ),
     "flight_test": Recorder(rate_hz=10, channels=tuple(_SENSORS), attitude_bias_deg=0.1),
@@ -92,6 +107,7 @@ def random_recorder(rng: np.random.Generator) -> Recorder:
     for group, chance in (
         (_POSITION, 0.7),
         (("airspeed_kt",), 0.5),
+        (("gps_altitude_ft",), 0.4),
         (("ground_speed_kt",), 0.75),
         (("vertical_speed_fpm",), 0.65),
         (("normal_g",), 0.8),
@@ -106,8 +122,9 @@ def random_recorder(rng: np.random.Generator) -> Recorder:
     ):
         if rng.random() < chance:
             kept.update(group)
+    rate_hz, uneven = float(rng.choice([1, 1, 1, 2, 4, 5, 8, 10, 16, 25])), rng.random() < 0.4
     return Recorder(
-        rate_hz=float(rng.choice([1, 1, 1, 2, 4, 5, 8, 10, 16, 25])),
+        rate_hz=rate_hz,
         channels=tuple(name for name in _SENSORS if name in kept),
         noise=rng.uniform(0.5, 4),
         coarseness=float(rng.choice([1, 2, 5, 10])),
@@ -116,6 +133,9 @@ def random_recorder(rng: np.random.Generator) -> Recorder:
         vertical_speed_lag_s=rng.uniform(0.1, 2.5),
         attitude_bias_deg=rng.uniform(0, 1.5),
         least_airspeed_kt=float(rng.choice([0, 20, 30])),
+        pitot_error=rng.uniform(0, 0.5),
+        dropped_rows=(0, 0.1 if uneven else 0),
+        jitter_s=rng.uniform(0, 0.1 / rate_hz) if uneven else 0.0,
     )
 
 
@@ -124,12 +144,15 @@ def record(sortie: Sortie, recorder: Recorder, seed: int) -> dict[str, Floats]:
     rng = np.random.default_rng(seed)
     truth = sortie.signals
     time_s = np.arange(int(truth.end_s * recorder.rate_hz) + 1) / recorder.rate_hz
-    columns = {"time_s": time_s}
+    kept = rng.random(len(time_s)) >= rng.uniform(*recorder.dropped_rows)
+    kept[[0, -1]] = True
+    columns = {"time_s": time_s[kept]}
+    sampled_s = time_s[kept] + rng.normal(0, recorder.jitter_s, kept.sum())
     for name in recorder.channels:
         sensor, lowest = _SENSORS[name], CHANNELS[name].wraps_from
         sensed = _sensed(sortie, name, recorder, rng)
         values: Floats = np.interp(
-            time_s, truth.time_s, sensed if lowest is None else unwrap(sensed)
+            sampled_s, truth.time_s, sensed if lowest is None else unwrap(sensed)
         )
         values += rng.normal(0, sensor.noise * recorder.noise, len(values))
         step = sensor.step * (1 if CHANNELS[name].discrete else recorder.coarseness)
@@ -149,8 +172,13 @@ def _sensed(sortie: Sortie, name: str, recorder: Recorder, rng: np.random.Genera
                 rng, len(values), 30, 3
             )
             return lagged(values, recorder.air_data_lag_s * rate_hz) + error_ft
+        case "gps_altitude_ft":
+            return values + rng.normal(0, 30) + 3 * drift(rng, len(values), 60, 10)
         case "airspeed_kt":
-            return lagged(values, recorder.air_data_lag_s * rate_hz)
+            # The air meets the pitot tube ever more askew as the nose rises.
+            askew = np.clip((sortie.signals["angle_of_attack_deg"] - 7) / 9, 0, 1.2) ** 2
+            unread = rng.uniform(0, recorder.pitot_error) * askew
+            return lagged(values * (1 - unread), recorder.air_data_lag_s * rate_hz)
         case "vertical_speed_fpm":
             return lagged(values, recorder.vertical_speed_lag_s * rate_hz)
         case "pitch_deg" | "roll_deg":

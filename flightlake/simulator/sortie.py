@@ -98,23 +98,22 @@ def _fly(
 def _run(pilot: Pilot, programme: Flying) -> dict[str, Floats]:
     """Step the aircraft through a programme. Returns the fields of `State` and `Controls`."""
     airframe, autopilot = pilot.airframe, Autopilot(pilot.aircraft)
-    state, stick = airframe.state, Controls(0, 0, 0, 0)
-    log = array("d", state + stick)
+    state = airframe.state
+    log = array("d", state + pilot.controls)
     for demand in programme:
         rolling_gust = pilot.weather.blow(airframe)
         if isinstance(demand, Demand):
             controls = autopilot.fly(state, demand)
-            stick = stick if demand.uncommanded else controls
         else:
             controls, steering = autopilot.roll(state, demand)
             airframe.wheels(steering, demand.brake)
-            stick, rolling_gust = controls, 0
+            rolling_gust = 0
         elevator, aileron, rudder, throttle = controls
         state = airframe.step(elevator, aileron + rolling_gust, rudder, throttle)
         if _crashed(state):
             raise CrashError(f"Lost at {pilot.time_s:.0f} s: {state}")
-        pilot.observe(state, throttle)
-        log.extend(state + stick)
+        pilot.observe(state, controls)
+        log.extend(state + controls)
     if not state.on_ground or state.ground_speed_fps > 2:
         raise CrashError(f"Never came to rest: {state}")
     names = State._fields + Controls._fields
@@ -138,6 +137,7 @@ def _signals(log: dict[str, Floats], parked_height_ft: float) -> Signals:
         *("normal_g", "lateral_g", "longitudinal_g", "on_ground", "flaps", *Controls._fields),
     )
     channels = {name: log[name] for name in as_they_are} | {
+        "gps_altitude_ft": log["altitude_ft"],
         "radio_altitude_ft": log["height_ft"] - parked_height_ft,
         "ground_speed_kt": log["ground_speed_fps"] / FPS_PER_KT,
         "vertical_speed_fpm": log["climb_fps"] * 60,

@@ -21,7 +21,7 @@ class Weather:
         self._north, self._east = -math.cos(source), -math.sin(source)
         self._surface_fps = rng.uniform(0, 13) * FPS_PER_KT
         self._shear_fps_per_ft = rng.uniform(0, 2.5) * FPS_PER_KT / 1000
-        roughest_g = 0.045 if aircraft.category == "transport" else 0.085
+        roughest_g = 0.045 if aircraft.category == "transport" else 0.095
         self._chop_g = 0.004 if rng.random() < 0.15 else rng.uniform(0.01, roughest_g)
         self._chop_top_ft = rng.uniform(3000, 15000)
         self._eddy_s, self._edge_s = rng.uniform(0.8, 2.0), rng.uniform(0.06, 0.2)
@@ -35,6 +35,15 @@ class Weather:
         )
         self._roughness_g = 0.0
         self.turbulence_g = 0.0  # a hazard raises this above the day's chop
+        self.downdraft_fps = 0.0
+        self._shear_north_fps = self._shear_east_fps = 0.0
+        gusty = rng.random() < 0.5
+        self._surface_gust_fps = rng.uniform(1, 3) * FPS_PER_KT if gusty else 0.0
+
+    def shear(self, tailwind_fps: float, heading_deg: float) -> None:
+        """Add to the day's wind, along a heading."""
+        self._shear_north_fps = tailwind_fps * math.cos(math.radians(heading_deg))
+        self._shear_east_fps = tailwind_fps * math.sin(math.radians(heading_deg))
 
     def blow(self, airframe: Airframe) -> float:
         """Set this step's wind. Returns the rolling gust, as the aileron that would match it."""
@@ -56,14 +65,17 @@ class Weather:
         gust_rad *= min(1.0, 0.2 + state.height_ft / 300)  # the ground damps the eddies
         gust_fps = gust_rad * speed_fps
         wind_fps = self._surface_fps + self._shear_fps_per_ft * state.height_ft
+        # On a gusty day the wind comes and goes at circuit height.
+        low = min(state.height_ft / 100, 1.0, max(2 - state.height_ft / 1200, 0.0))
+        wind_fps += low * self._surface_gust_fps * (north * self._north + east * self._east)
         if state.height_ft < 20:
             # The models' aerodynamics blow up when a slow aircraft has the wind on its beam.
             shelter = min(state.ground_speed_fps / 60, 1.0)
             wind_fps, gust_fps = shelter * wind_fps, shelter * gust_fps
         airframe.blow(
-            wind_fps * self._north + gust_fps * north,
-            wind_fps * self._east + gust_fps * east,
-            gust_fps * down,
+            wind_fps * self._north + gust_fps * north + self._shear_north_fps,
+            wind_fps * self._east + gust_fps * east + self._shear_east_fps,
+            gust_fps * down + self.downdraft_fps,
         )
         return 0.8 * self._roughness_g * rolling * self._roll_per_g(speed_fps)
 

@@ -1,0 +1,180 @@
+"""The exercises that flight schools teach in any aircraft, and their near misses."""
+
+import math
+
+from flightlake.simulator.airframe import GRAVITY_FPS2, STEP_S
+from flightlake.simulator.autopilot import Demand, clip
+from flightlake.simulator.handling import (
+    brisk_roll_dps,
+    hold_attitude,
+    loop_speed_kt,
+    raise_nose,
+    set_up,
+    steer,
+)
+from flightlake.simulator.pilot import Flying, Pilot, steps
+
+STALL_LEAD_S = 12
+
+
+def chandelle(pilot: Pilot, given_up_at: float = math.inf) -> Flying:
+    """Bank, raise the nose through 90° of turn, then hold it up and roll out through 90° more."""
+    aircraft = pilot.aircraft
+    side = pilot.side()
+    if aircraft.fast:
+        bank_deg, pitch_deg = pilot.draw(58, 70), pilot.draw(18, 30)
+    elif aircraft.aerobatic:
+        bank_deg, pitch_deg = pilot.draw(45, 65), pilot.draw(20, 36)
+    else:
+        bank_deg, pitch_deg = pilot.draw(28, 40), pilot.draw(13, 18)
+    rate_dps = aircraft.roll_rate_dps * pilot.draw(0.25, 0.5)
+    entry_kt = min(loop_speed_kt(pilot), 1.25 * aircraft.cruise_kt) * pilot.draw(0.92, 1.02)
+    yield from set_up(pilot, entry_kt)
+    start_deg, angle_deg = pilot.turned_deg, pilot.draw(172, 190)
+    with pilot.attempting("chandelle"):
+        for _ in steps(90):
+            state = pilot.state
+            progress = side * (pilot.turned_deg - start_deg) / angle_deg
+            if progress > given_up_at or (progress > 0.93 and abs(state.roll_deg) < 6):
+                break
+            bank = bank_deg * clip((1 - progress) / 0.35, 0, 1) ** 0.6 + 2 * pilot.roll_wander
+            # The nose comes down a little rather than let the wing stall.
+            margin = clip((state.airspeed_kt / aircraft.stall_kt - 1.0) / 0.25, 0.3, 1)
+            pitch = pitch_deg * clip(0.1 + 1.8 * progress, 0, 1) * margin + pilot.pitch_wander
+            throttle = (
+                0.8 if aircraft.fast and state.airspeed_kt > 0.9 * aircraft.cruise_kt else 1.0
+            )
+            yield hold_attitude(pilot, pitch, side * bank, rate_dps, throttle)
+    for _ in steps(8):
+        lowered_deg = max(pilot.state.pitch_deg - 3, 4)
+        yield hold_attitude(pilot, lowered_deg, 0, rate_dps, 1.0)
+
+
+def aborted_chandelle(pilot: Pilot) -> Flying:
+    yield from chandelle(pilot, given_up_at=pilot.draw(0.2, 0.45))
+
+
+def lazy_eight(pilot: Pilot) -> Flying:
+    yield from _wingovers(pilot, "lazy_eight", 2)
+
+
+def half_lazy_eight(pilot: Pilot) -> Flying:
+    yield from _wingovers(pilot, "wingover", 1)
+
+
+def _wingovers(pilot: Pilot, name: str, count: int) -> Flying:
+    """Half turns to alternate sides, each climbing into its steepest bank and diving out of it."""
+    aircraft = pilot.aircraft
+    entry_kt = aircraft.cruise_kt * pilot.draw(0.98, 1.15 if aircraft.aerobatic else 1.08)
+    turning_g = pilot.draw(1.2, 2.1) if aircraft.aerobatic else pilot.draw(0.48, 0.85)
+    yield from set_up(pilot, entry_kt)
+    side, entry_fps = pilot.side(), pilot.state.true_airspeed_fps
+    throttle = pilot.draw(0.6, 0.85) if aircraft.fast else pilot.draw(0.75, 0.95)
+    with pilot.attempting(name):
+        for _ in range(count):
+            top_fps = entry_fps * pilot.draw(0.66, 0.78)
+            seconds = math.pi**2 / 2 * top_fps / (GRAVITY_FPS2 * turning_g)
+            climb_ft = (entry_fps**2 - top_fps**2) / (2 * GRAVITY_FPS2)
+            steepest_rad = 2 * math.pi * climb_ft / ((entry_fps + top_fps) * seconds)
+            fastest_rps = side * pilot.draw(0.97, 1.08) * math.pi**2 / 2 / seconds
+            for step in steps(seconds):
+                phase = math.pi * step * STEP_S / seconds
+                rising_rps = steepest_rad * math.cos(2 * phase) * 2 * math.pi / seconds
+                rising_rps += 0.4 * (steepest_rad * math.sin(2 * phase) - pilot.path_rad)
+                g_per_rps = pilot.state.true_airspeed_fps / GRAVITY_FPS2
+                level = math.cos(pilot.path_rad)
+                turn_g = g_per_rps * level * fastest_rps * math.sin(phase)
+                yield steer(pilot, level + g_per_rps * rising_rps, turn_g, throttle)
+            side = -side
+    yield from pilot.recover(1.5, 20)
+
+
+def stall(pilot: Pilot) -> Flying:
+    """Power off with flaps, as on an approach, or power on with a high nose, as on a departure."""
+    aircraft = pilot.aircraft
+    power_on = pilot.chance(0.4)
+    yield from set_up(pilot, None)
+    flaps = 0 if power_on or pilot.chance(0.2) else aircraft.landing_flaps
+    yield from _slow_down(pilot, aircraft.stall_kt * pilot.draw(1.3, 1.55), flaps)
+    if not power_on and pilot.chance(0.55):
+        glide_kt, sink_fpm = pilot.state.airspeed_kt, pilot.draw(600, 1300)
+        for _ in steps(pilot.draw(6, 18)):
+            yield pilot.hold(0, -sink_fpm, glide_kt, throttle=0.1)
+
+    full_break = pilot.chance(0.55)
+    share = pilot.draw(0.9, 1.05) if full_break else pilot.draw(0.68, 0.88)
+    throttle = min(pilot.draw(0.7, 1), 0.2 / aircraft.thrust_g + 0.2) if power_on else 0.0
+    bank_deg = pilot.side() * pilot.draw(8, 20) if pilot.chance(0.25) else 0
+    pitch_deg = pilot.draw(16, 23) if power_on else pilot.draw(5, 12)
+    raising_dps, wanted_deg = pilot.draw(1.2, 3.5), pilot.state.pitch_deg
+    for _ in steps(60):
+        if math.degrees(pilot.state.alpha_rad) > share * aircraft.stall_alpha_deg:
+            break
+        # Once the nose is up, it creeps higher until the wing gives in.
+        wanted_deg += (raising_dps if wanted_deg < pitch_deg else 0.3) * STEP_S
+        pitch, bank = wanted_deg + 0.7 * pilot.pitch_wander, bank_deg + 2 * pilot.roll_wander
+        yield hold_attitude(pilot, pitch, bank, 10, throttle)._replace(stall_margin=1.2)
+    with pilot.attempting("stall", lead_s=STALL_LEAD_S):
+        yield from _break_and_recover(pilot, full_break)
+    yield from pilot.speed_up()
+
+
+def _slow_down(pilot: Pilot, speed_kt: float, flaps: float) -> Flying:
+    for _ in steps(90):
+        excess = pilot.state.airspeed_kt / speed_kt - 1
+        if excess < 0:
+            return
+        if excess < 0.25:
+            pilot.airframe.configure(flaps, gear_down=flaps > 0)
+        # A clean aircraft would take minutes to slow down in level flight.
+        zoom = clip(0.6 * excess - 0.05, 0, 0.25) if pilot.aircraft.aerobatic else 0
+        yield pilot.hold(0, 60 * zoom * pilot.state.true_airspeed_fps, speed_kt, throttle=0.05)
+
+
+def _break_and_recover(pilot: Pilot, full_break: bool) -> Flying:
+    top_deg = pilot.state.pitch_deg
+    low_deg = min(top_deg - pilot.draw(6, 12), pilot.draw(-12, 0) if full_break else 5)
+    dropping = full_break and pilot.chance(0.5)
+    wing_deg = pilot.state.roll_deg + pilot.side() * pilot.draw(8, 35) if dropping else 0
+    load_g = pilot.draw(0.4, 0.7) if full_break else pilot.draw(0.62, 0.82)
+    for _ in steps(5):
+        if pilot.state.pitch_deg < low_deg + 2:
+            break
+        yield Demand(load_g, pilot.roll_to(wing_deg, 25), min(pilot.throttle + 0.03, 1), 1.0)
+    for _ in steps(pilot.draw(0.5, 2.5)):
+        yield hold_attitude(pilot, low_deg, 0, 20, 1.0)
+    for step in steps(9):
+        if step * STEP_S > 4 and pilot.state.climb_fps > -1:
+            return
+        yield pilot.hold(0, 200, pilot.aircraft.climb_kt, throttle=1, comfort_g=0.35)
+
+
+def slow_flight(pilot: Pilot) -> Flying:
+    """Nose high just above the stall, with gentle turns, climbs and descents, and no break."""
+    aircraft = pilot.aircraft
+    speed_kt = aircraft.stall_kt * pilot.draw(1.05, 1.18)
+    flaps = aircraft.landing_flaps * pilot.rng.choice([0, 0.5, 1, 1])
+    yield from _slow_down(pilot, 1.15 * speed_kt, flaps)
+    yield from pilot.straight(pilot.draw(15, 40), speed_kt)
+    if pilot.chance(0.6):
+        yield from pilot.turn(pilot.side() * pilot.draw(30, 100), pilot.draw(8, 20), speed_kt)
+    if pilot.chance(0.5):
+        yield from pilot.change_height(pilot.height_ft + pilot.draw(-250, 120), 500, speed_kt)
+    yield from pilot.speed_up()
+
+
+def wingover(pilot: Pilot) -> Flying:
+    """Nose up, bank until it slices down through the horizon, and dive out."""
+    aerobatic = pilot.aircraft.aerobatic
+    load_g = pilot.draw(2, 3) if aerobatic else 1.5
+    pitch_deg = pilot.draw(25, 45) if aerobatic else pilot.draw(14, 22)
+    bank_deg = pilot.side() * (pilot.draw(75, 110) if aerobatic else pilot.draw(35, 55))
+    rate_dps = 0.3 * brisk_roll_dps(pilot) + 5
+    yield from set_up(pilot, 0.9 * loop_speed_kt(pilot))
+    with pilot.attempting("wingover"):
+        yield from raise_nose(pilot, pitch_deg, load_g)
+        for _ in steps(25):
+            if pilot.state.pitch_deg < -0.5 * pitch_deg:
+                break
+            yield Demand(0.6 * load_g, pilot.roll_to(bank_deg, rate_dps), pilot.throttle)
+        yield from pilot.recover(load_g, rate_dps)
