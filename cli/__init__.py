@@ -9,6 +9,8 @@ import typer
 
 from flightlake.cli.demo import demo, simulate
 from flightlake.cli.inspect import inspect
+from flightlake.cli.learning import evaluate, train
+from flightlake.cli.models import models
 from flightlake.cli.printing import printable
 from flightlake.cli.process import process
 from flightlake.cli.query import query
@@ -21,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS = (demo, process, query, inspect, simulate)
+_COMMANDS = (demo, process, query, inspect, train, evaluate, models, simulate)
 for command in _COMMANDS:
     app.command()(command)
 
@@ -53,4 +55,6 @@ def main() -> None:
         os._exit(0)  # The reader, such as `head`, has all that it wanted.
     except (FlightlakeError, OSError) as error:
         print(f"flightlake: {printable(str(error))}", file=sys.stderr)
+        for detail in getattr(error, "details", ()):
+            print(f"  {printable(detail)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 # The label that rejects a stretch.
 OTHER = "other"
+NORMAL, ABNORMAL, NOT_ASSESSABLE = "normal", "abnormal", "not_assessable"
+PHASES_IN_AIR = ("climb", "level", "turn", "descent")
+PHASES = ("ground", "takeoff_roll", "landing", *PHASES_IN_AIR)
 
 
 @dataclass(frozen=True)

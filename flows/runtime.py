@@ -21,6 +21,11 @@ _PRIVATE = {
 _QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
 
 
+def cores() -> int:
+    """Those that this process may use, which in a container can be fewer than the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def orchestration(workers: int, scheduler: str | None) -> Iterator["Cluster"]:
     """A Dask cluster, with the server that `PREFECT_API_URL` names or else a private one."""

@@ -32,6 +32,8 @@ class ManeuverModel:
     calibration: tuple[float, float] = (1.0, 0.0)
     # Apart from the catalogue's networks, so that teaching cannot make them forget.
     taught: Recogniser | None = None
+    # Taught names that are another word for a catalogue maneuver.
+    aliases: dict[str, str] = field(default_factory=dict)
     # The users' own labels by flight, which stand as given.
     labelled: dict[str, list[Label]] = field(default_factory=dict)
     version: str = "unsaved"
@@ -46,6 +48,7 @@ class ManeuverModel:
             tuple(settings["by_lstm"]),
             tuple(settings["calibration"]),
             Recogniser.load(weights.inner("taught"), device) if "taught" in settings else None,
+            settings["aliases"],
             {key: [Label(*each) for each in rows] for key, rows in settings["labelled"].items()},
             weights.version,
         )
@@ -56,6 +59,7 @@ class ManeuverModel:
         settings = {
             "by_lstm": self.by_lstm,
             "calibration": self.calibration,
+            "aliases": self.aliases,
             "labelled": {key: list(map(astuple, rows)) for key, rows in self.labelled.items()},
         }
         return Weights.of(

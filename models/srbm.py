@@ -10,6 +10,7 @@ from flightlake.arrays import Floats, Mask
 from flightlake.models.networks import batches, descend, tensor
 
 _SPARSITY_TARGET, _SPARSITY_COST = 0.02, 3.0
+_FEWEST_STEPS = 600
 
 
 class SparseRBMStack(nn.Module):
@@ -53,7 +54,9 @@ class SparseRBMStack(nn.Module):
             odds = self.head(self(shaken))[:, 0]
             return nn.functional.binary_cross_entropy_with_logits(odds, targets[chosen])
 
-        descend(self, loss, len(inputs), epochs, rate=1e-2, decay=0.01)
+        # A few dozen windows need as many steps as thousands do.
+        epochs = max(epochs, _FEWEST_STEPS * 256 // max(len(inputs), 256))
+        descend(self, loss, len(inputs), epochs, batch=256, rate=1e-2, decay=0.01)
 
 
 def _contrastive_divergence(

@@ -1,6 +1,6 @@
 """SRBM-GP (Wu and Chu 2017): window features, folded by the RBM stack, classified by the GP."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from flightlake.models.srbm import SparseRBMStack
 from flightlake.models.stored import Weights
 
 _HIDDEN = (30, 3)
+_PRETRAINED = 4000
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class StateModel:
     spread: Floats
     stack: SparseRBMStack
     process: GaussianProcess
+    # Some of its training windows, class first, to be learned again beside new labels.
+    rehearsal: Floats = field(default_factory=lambda: np.empty((0, 0)))
     version: str = "unsaved"
 
     @classmethod
@@ -28,11 +31,14 @@ class StateModel:
         cls, features: Floats, abnormal: Mask, jitter: Floats, seed: int, device: Device = None
     ) -> "StateModel":
         torch.manual_seed(seed)
-        centre = np.nanmean(features[~abnormal], axis=0)
-        spread = np.maximum(np.nanstd(features, axis=0), 1e-6)
+        known = np.ma.masked_invalid(features.astype(np.float64))
+        centre = known[~abnormal].mean(axis=0).filled(0)
+        spread = np.maximum(known.std(axis=0).filled(1), 1e-6)
         standard = _standardised(features, centre, spread)
         stack = SparseRBMStack([features.shape[1], *_HIDDEN]).to(pick_device(device))
-        stack.pretrain(standard)
+        stack.pretrain(
+            standard[np.random.default_rng(seed).permutation(len(standard))[:_PRETRAINED]]
+        )
         stack.fine_tune(standard, abnormal, jitter)
         return cls(
             centre, spread, stack, GaussianProcess.fit(stack.encode(standard), abnormal, seed)
@@ -47,18 +53,22 @@ class StateModel:
             scale["spread"],
             restored(stack, weights.part("stack"), device),
             GaussianProcess(**weights.part("process")),
+            scale["rehearsal"],
             weights.version,
         )
 
     def weights(self) -> Weights:
-        scale = {"centre": self.centre, "spread": self.spread}
+        scale = {"centre": self.centre, "spread": self.spread, "rehearsal": self.rehearsal}
         parts = {"scale": scale, "stack": arrays_of(self.stack), "process": asdict(self.process)}
         return Weights.of(parts, {})
 
     def probability(self, features: Floats) -> Floats:
         """That each window is abnormal."""
-        standard = _standardised(features, self.centre, self.spread)
-        return self.process.probability(self.stack.encode(standard))
+        return self.process.probability(self.fold(features))
+
+    def fold(self, features: Floats) -> Floats:
+        """Each window in the stack's three dimensions."""
+        return self.stack.encode(_standardised(features, self.centre, self.spread))
 
     def blame(self, features: Floats, groups: Mask) -> Floats:
         """For each group of features, the evidence in these windows with the rest made ordinary."""

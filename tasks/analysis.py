@@ -3,45 +3,52 @@
 import pyarrow as pa
 
 from flightlake.flight import Flight
+from flightlake.labels import NOT_ASSESSABLE, PHASES_IN_AIR
 from flightlake.lake.rows import from_columns, from_rows
 from flightlake.recording import Recording
+from flightlake.tasks.alerts import with_alerts
 from flightlake.tasks.denoise import denoise
 from flightlake.tasks.events import find_events
 from flightlake.tasks.features import window_features
 from flightlake.tasks.files import Job
 from flightlake.tasks.flight_row import flight_row, signal_columns
+from flightlake.tasks.forecasts import deviations, forecast
 from flightlake.tasks.maneuvers import Search, can_find_maneuvers, find_maneuvers
 from flightlake.tasks.measures import maneuver_row
-from flightlake.tasks.phases import NOT_ASSESSABLE, PHASES_IN_AIR, find_phases
+from flightlake.tasks.phases import find_phases
 from flightlake.tasks.pinned import Models
-from flightlake.tasks.states import find_states, with_alerts
+from flightlake.tasks.states import find_states
 
 Tables = dict[str, pa.Table]
 
 
 def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Models) -> Tables:
+    profile, category = job.profile, recording.category
     smooth = denoise(flight.signals)
     phases = find_phases(smooth, flight.airborne, models.phases)
-    events = find_events(flight)
-    search = Search(recording.category, job.profile.intended)
+    search = Search(category, profile.intended)
     maneuvers = find_maneuvers(flight, smooth, search, models.maneuvers)
     windows = window_features(smooth, flight.airborne)
-    states = find_states(flight, windows, recording.category, models.states)
-    states = with_alerts(states, maneuvers, flight, job.profile)
+    states = find_states(flight, windows, category, models.states)
+    states = with_alerts(states, maneuvers, flight, profile)
+    forecasts = forecast(flight, models.forecaster)
+    events = find_events(flight) + deviations(forecasts)
 
     checks = {
         "phases": any(each.label in PHASES_IN_AIR for each in phases),
         "maneuvers": can_find_maneuvers(smooth),
         "states": any(each["state"] != NOT_ASSESSABLE for each in states),
+        "forecasts": forecasts is not None,
+    }
+    row = flight_row(flight, recording, checks) | {
+        "path": job.row["path"],
+        "file_hash": job.row["hash"],
     }
     phase_rows = [{"phase": p.label, "start_s": p.start_s, "end_s": p.end_s} for p in phases]
     maneuver_rows = [maneuver_row(each, flight.signals) for each in maneuvers]
-    row = flight_row(flight, recording, checks)
     key = {"flight_id": flight.flight_id}
     return {
-        "flights": from_rows(
-            "flights", [row], **key, path=job.row["path"], file_hash=job.row["hash"]
-        ),
+        "flights": from_rows("flights", [row], **key),
         "phases": from_rows("phases", phase_rows, **key, model_version=models.phases.version),
         "events": from_rows("events", events, **key),
         "maneuvers": from_rows(
@@ -49,5 +56,6 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
         ),
         "states": from_rows("states", states, **key, model_version=models.states.version),
         "features": from_columns("features", windows.columns(), **key),
+        "forecasts": from_columns("forecasts", forecasts.columns() if forecasts else {}, **key),
         "signals": from_columns("signals", signal_columns(flight), **key),
     }

@@ -1,10 +1,11 @@
-"""Window features: mean, variance, RMS and the two entropies of each series."""
+"""Window features: mean, variance, RMS, peak and the two entropies of each series."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from flightlake import airdata
 from flightlake.arrays import Floats, Mask, fill_gaps, slope, unwrap
 from flightlake.flight import Signals
 from flightlake.lake.schema import FEATURES, WINDOW_SERIES, WINDOW_STATISTICS
@@ -16,18 +17,14 @@ RATE_HZ = 2.0
 SAMPLES, STRIDE = 50, 10
 WINDOW_S = (SAMPLES - 1) / RATE_HZ
 _MOST_MISSING = 0.2
-
-_STATISTICS = {
-    "mean": lambda windows: windows.mean(axis=1),
-    "variance": lambda windows: windows.var(axis=1),
-    "rms": lambda windows: np.sqrt((windows**2).mean(axis=1)),
-    "arma_entropy": arma_entropy,
-    "wavelet_entropy": wavelet_singular_entropy,
-}
+# What each series reads in level flight.
+AT_REST = dict.fromkeys(WINDOW_SERIES, 0.0) | {"normal_g": 1.0}
 
 
 @dataclass(frozen=True)
 class Windows:
+    # `WINDOW_SERIES` over the whole flight, at `RATE_HZ`.
+    series: Signals
     start_s: Floats
     # One row a window, in the order of `FEATURES`; NaN where a series is missing.
     features: Floats
@@ -49,7 +46,7 @@ def window_features(signals: Signals, airborne: Mask) -> Windows:
     series = series.resampled(RATE_HZ)
     starts = [
         np.unique(np.append(np.arange(first, last - SAMPLES, STRIDE), last - SAMPLES))
-        for first, last in runs(series["flying"] > 0.5)
+        for first, last in runs(series["flying"] == 1)
         if last - first >= SAMPLES
     ]
     firsts = np.concatenate([np.empty(0, int), *starts])
@@ -59,10 +56,23 @@ def window_features(signals: Signals, airborne: Mask) -> Windows:
         whole = missing[firsts + SAMPLES] - missing[firsts] <= _MOST_MISSING * SAMPLES
         if whole.any():
             windows = sliding_window_view(fill_gaps(series[name]), SAMPLES)[firsts[whole]]
-            features[whole, n] = np.column_stack(
-                [_STATISTICS[s](windows) for s in WINDOW_STATISTICS]
-            )
-    return Windows(series.start_s + firsts / RATE_HZ, features.reshape(len(firsts), len(FEATURES)))
+            features[whole, n] = statistics(windows, AT_REST[name])
+    flat = features.reshape(len(firsts), len(FEATURES))
+    return Windows(series, series.start_s + firsts / RATE_HZ, flat)
+
+
+def statistics(windows: Floats, at_rest: float) -> Floats:
+    """One row a window, in the order of `WINDOW_STATISTICS`."""
+    mean, variance = windows.mean(axis=1), windows.var(axis=1)
+    found = {
+        "mean": mean,
+        "variance": variance,
+        "rms": np.sqrt(mean**2 + variance),
+        "peak": np.abs(windows - at_rest).max(axis=1),
+        "arma_entropy": arma_entropy(windows),
+        "wavelet_entropy": wavelet_singular_entropy(windows),
+    }
+    return np.column_stack([found[name] for name in WINDOW_STATISTICS])
 
 
 def _series(signals: Signals) -> dict[str, Floats]:
@@ -70,9 +80,19 @@ def _series(signals: Signals) -> dict[str, Floats]:
     roll = signals.first_of("roll_deg")
     # Left and right are equally abnormal, and bank to either side has no jump at 180°.
     series["bank_deg"] = np.abs(roll)
+    series["shear_ktps"] = _shear(signals)
     # With no heading there are no body rates, and the angles' own rates are the next best.
     if "roll_rate_dps" not in signals:
         series["roll_rate_dps"] = slope(unwrap(roll), signals.rate_hz, 0.25)
     if "pitch_rate_dps" not in signals:
         series["pitch_rate_dps"] = slope(series["pitch_deg"], signals.rate_hz, 0.25)
     return series
+
+
+def _shear(signals: Signals) -> Floats:
+    """Turning through a steady wind changes the headwind too, so turns count for nothing."""
+    level_share = np.cos(np.radians(np.nan_to_num(signals.first_of("flight_path_deg"))))
+    headwind = airdata.true_airspeed_kt(signals) * level_share - signals.first_of("ground_speed_kt")
+    headwind[~(signals.first_of("airspeed_kt") > 30)] = np.nan
+    turn_dps = np.nan_to_num(slope(unwrap(signals.first_of("heading_deg")), signals.rate_hz, 7))
+    return slope(headwind, signals.rate_hz, 5) * np.exp(-((turn_dps / 1.5) ** 2))

@@ -9,6 +9,7 @@ from flightlake.flight import Flight
 from flightlake.lake.rows import Row
 from flightlake.recording import Recording
 from flightlake.spans import close_gaps, runs
+from flightlake.tasks.events import height_ft
 
 
 def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) -> Row:
@@ -45,5 +46,5 @@ def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) ->
 
 
 def signal_columns(flight: Flight) -> dict[str, Any]:
-    marks = {"airborne": flight.airborne, "bridged": flight.bridged}
+    marks = {"height_ft": height_ft(flight), "airborne": flight.airborne, "bridged": flight.bridged}
     return {"time_s": flight.signals.time_s, **flight.signals.channels, **marks}

@@ -5,19 +5,22 @@ import numpy as np
 from flightlake import airdata
 from flightlake.arrays import Floats, Ints, Mask, fill_gaps, moving_mean, slope, unwrap
 from flightlake.flight import Signals
-from flightlake.labels import Label
+from flightlake.labels import NOT_ASSESSABLE, PHASES, PHASES_IN_AIR, Label
 from flightlake.models.cart import Tree
 from flightlake.models.viterbi import steadiest
 from flightlake.spans import runs, stretches
 
-PHASES_IN_AIR = ("climb", "level", "turn", "descent")
-PHASES = ("ground", "takeoff_roll", "landing", *PHASES_IN_AIR)
-NOT_ASSESSABLE = "not_assessable"
 _ON_WHEELS = np.array([phase not in PHASES_IN_AIR for phase in PHASES])
 _IN_AIR = np.array([phase in ("landing", *PHASES_IN_AIR) for phase in PHASES])
 # In nats: about four seconds of confident disagreement, so phases do not flicker.
 _CHANGE_COST = 5.0
 _FAR = 1e4
+FEATURE_NAMES = (
+    *("wing_tilt_sine", "vertical_speed_fpm", "altitude_rate_fpm", "turn_rate_dps"),
+    *("pitch_rate_dps", "roll_rate_dps", "acceleration_ktps", "speed_on_wheels_kt", "airborne"),
+    *("height_to_lose_ft", "to_lift_off_s", "least_acceleration_to_lift_off_ktps"),
+    *("least_speed_since_touchdown_kt", "since_touchdown_s"),
+)
 
 
 def find_phases(signals: Signals, airborne: Mask, tree: Tree) -> list[Label]:
@@ -46,26 +49,37 @@ def phase_features(signals: Signals, airborne: Mask) -> tuple[Floats, Mask, Mask
     turn_rate = slope(unwrap(signals.first_of("heading_deg")), hz, 3)
     speed = signals.first_of("ground_speed_kt", "airspeed_kt")
     measured = {
-        "tilt": np.abs(moving_mean(_wing_tilt(signals, turn_rate), 3 * hz)),
-        "climb": moving_mean(signals.first_of("vertical_speed_fpm"), 7 * hz),
-        "rise": 60 * slope(level, hz, 7),
-        "turn_rate": np.abs(turn_rate),
-        "pitch_rate": slope(signals.first_of("pitch_deg"), hz, 3),
-        "roll_rate": np.abs(slope(unwrap(signals.first_of("roll_deg")), hz, 3)),
-        "acceleration": slope(speed, hz, 3),
-        "speed": speed,
+        "wing_tilt_sine": np.abs(moving_mean(_wing_tilt(signals, turn_rate), 3 * hz)),
+        "vertical_speed_fpm": moving_mean(signals.first_of("vertical_speed_fpm"), 7 * hz),
+        "altitude_rate_fpm": 60 * slope(level, hz, 7),
+        "turn_rate_dps": np.abs(turn_rate),
+        "pitch_rate_dps": slope(signals.first_of("pitch_deg"), hz, 3),
+        "roll_rate_dps": np.abs(slope(unwrap(signals.first_of("roll_deg")), hz, 3)),
+        "acceleration_ktps": slope(speed, hz, 3),
+        "speed_on_wheels_kt": speed,
         "level": level,
-        "flying": airborne.astype(float),
+        "airborne": airborne.astype(float),
     }
     seconds = Signals(hz, signals.start_s, measured).resampled(1.0)
-    flying = seconds["flying"] > 0.5
-    assessable = ~flying | (np.isfinite(seconds["tilt"]) & np.isfinite(seconds["climb"]))
+    flying = seconds["airborne"] > 0.5
+    assessable = ~flying | (
+        np.isfinite(seconds["wing_tilt_sine"]) & np.isfinite(seconds["vertical_speed_fpm"])
+    )
     filled = {name: fill_gaps(values) for name, values in seconds.channels.items()}
     if np.isnan(level).all():
-        filled["rise"], filled["level"] = filled["climb"], np.cumsum(filled["climb"]) / 60
-    runway = _runway_features(flying, filled.pop("level"), filled["speed"], filled["acceleration"])
-    filled["speed"] = np.where(flying, 0, filled["speed"])
-    return np.column_stack([*filled.values(), runway]), flying, assessable
+        filled["altitude_rate_fpm"], filled["level"] = (
+            filled["vertical_speed_fpm"],
+            np.cumsum(filled["vertical_speed_fpm"]) / 60,
+        )
+    runway = _runway_features(
+        flying, filled.pop("level"), filled["speed_on_wheels_kt"], filled["acceleration_ktps"]
+    )
+    filled["speed_on_wheels_kt"] = np.where(flying, 0, filled["speed_on_wheels_kt"])
+    return (
+        np.column_stack([*(filled[name] for name in FEATURE_NAMES if name in filled), runway]),
+        flying,
+        assessable,
+    )
 
 
 def _wing_tilt(signals: Signals, turn_rate_dps: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Trained models in the lake: immutable versions, and which is current for each fleet."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,7 +25,7 @@ class Pins:
     paths: dict[tuple[str, str], Path | None]
 
     def of(self, task: str, fleet: str | None) -> Path | None:
-        return self.paths.get((task, fleet or EVERY_FLEET), self.paths.get((task, EVERY_FLEET)))
+        return self.paths.get((task, fleet or ""), self.paths.get((task, EVERY_FLEET)))
 
 
 class ModelStore:
@@ -51,62 +52,73 @@ class ModelStore:
     def path(self, version: str) -> Path | None:
         return None if version == SHIPPED_VERSION else self._store.root / _file(version)
 
+    def labels(self, weights: Path | None) -> bytes | None:
+        """The labels that a version was trained on."""
+        return self._store.read(_file(weights.stem, "json")) if weights else None
+
     def register(
-        self, task: str, weights: bytes, about: Mapping[str, Any], fleet: str, make_current: bool
+        self,
+        task: str,
+        weights: bytes,
+        labels: bytes,
+        about: Mapping[str, Any],
+        fleet: str,
+        make_current: bool,
     ) -> str:
         """Store a version, and perhaps switch to it, in one atomic step."""
         version = model_version(task, weights)
-        with self._store.locked(), self._store.staging() as folder:
-            index = self._index()
-            made = {
-                "task": task,
-                "fleet": fleet,
-                "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-            }
-            index["versions"].setdefault(version, made | dict(about))
+        made = {"task": task, "fleet": fleet, "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
+        with self._changing() as (index, files):
+            if version not in index["versions"]:
+                index["versions"][version] = made | dict(about)
+                files |= {_file(version): weights, _file(version, "json"): labels}
             if make_current:
                 _use(index, task, fleet, version)
-            self._publish(folder, index, {_file(version): self._store.stage(folder, weights)})
         return version
 
     def switch(self, task: str, fleet: str, version: str) -> None:
-        with self._store.locked(), self._store.staging() as folder:
-            index = self._index()
+        with self._changing() as (index, _):
             if (
                 version != SHIPPED_VERSION
                 and index["versions"].get(version, {}).get("task") != task
             ):
-                raise UsageError(
-                    f"there is no {task} version '{version}'; `flightlake models` lists them"
-                )
+                raise UsageError(f"there is no {task} version '{version}'")
             _use(index, task, fleet, version)
-            self._publish(folder, index, {})
+
+    def only_fleet(self, task: str) -> str:
+        """The fleet meant when none is named: the only one that has a version of its own."""
+        fleets = [fleet for each, fleet in self.current() if each == task]
+        if len(fleets) > 1 and EVERY_FLEET not in fleets:
+            raise UsageError(f"name a fleet with --fleet: {', '.join(fleets)}")
+        return fleets[0] if len(fleets) == 1 else EVERY_FLEET
 
     def roll_back(self, task: str, fleet: str) -> str:
         """Undo the fleet's last switch. Returns the version now in use."""
-        with self._store.locked(), self._store.staging() as folder:
-            index = self._index()
+        with self._changing() as (index, _):
             history = index["history"].get(task, {})
             if not history.get(fleet):
-                whose = "" if fleet == EVERY_FLEET else f" for the fleet {fleet}"
-                others = ", ".join(name for name, used in history.items() if used and name != fleet)
-                hint = f"; name one of these with --fleet: {others}" if others else ""
-                raise UsageError(f"there is no earlier {task} version{whose}{hint}")
+                raise UsageError(f"there is no earlier {task} version to go back to")
             history[fleet].pop()
-            self._publish(folder, index, {})
         return (history[fleet] or history.get(EVERY_FLEET) or [SHIPPED_VERSION])[-1]
 
     def _index(self) -> dict[str, Any]:
         return json.loads(self._store.read(_INDEX) or '{"versions": {}, "history": {}}')
 
-    def _publish(self, folder: str, index: dict[str, Any], moves: dict[str, str]) -> None:
-        # The index moves last, so that it never names weights that are not there yet.
-        staged = self._store.stage(folder, json.dumps(index, indent=1).encode())
-        self._store.publish(folder, moves | {_INDEX: staged}, [])
+    @contextmanager
+    def _changing(self) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:
+        """The index to edit and new files to add, committed together if nothing is raised."""
+        with self._store.locked(), self._store.staging() as folder:
+            index, files = self._index(), dict[str, bytes]()
+            yield index, files
+            # The index moves last, so that it never names weights that are not there yet.
+            files[_INDEX] = json.dumps(index, indent=1).encode()
+            self._store.publish(
+                folder, {name: self._store.stage(folder, data) for name, data in files.items()}, []
+            )
 
 
-def _file(version: str) -> str:
-    return f"_models/{version}.safetensors"
+def _file(version: str, ending: str = "safetensors") -> str:
+    return f"_models/{version}.{ending}"
 
 
 def _use(index: dict[str, Any], task: str, fleet: str, version: str) -> None:

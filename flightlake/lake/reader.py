@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
@@ -40,17 +40,21 @@ class Lake:
         """One flight's samples. The id of a superseded copy leads to the flight that was kept."""
         from flightlake.lake.rows import from_parquet
 
+        flight = self.flight(flight_id)
+        data = self._store.read(table_file("signals", flight["month"], flight["flight_id"]))
+        return from_parquet("signals", data).to_pandas()
+
+    def flight(self, flight_id: str) -> dict[str, Any]:
+        """One flight's row, by its id or that of a superseded copy."""
         wanted = literal(flight_id)
         found = self.run(
-            f"select flight_id, month from flights where flight_id = {wanted} or flight_id in "
+            f"select * from flights where flight_id = {wanted} or flight_id in "
             f"(select kept_flight_id from duplicates where flight_id = {wanted})",
-            lambda result: result.fetchall(),
+            lambda result: result.to_arrow_table().to_pylist(),
         )
         if not found:
             raise UsageError(f"the lake has no flight {flight_id}")
-        kept_id, month = found[0]
-        data = self._store.read(table_file("signals", month, kept_id))
-        return from_parquet("signals", data).to_pandas()
+        return found[0]
 
     def run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyRelation], Result]) -> Result:
         """What `fetch` makes of the query's result."""

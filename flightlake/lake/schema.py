@@ -31,16 +31,19 @@ class Table:
 # The series that each window is summarised over, and the summaries.
 WINDOW_SERIES = {
     "normal_g": "load factor",
+    "lateral_g": "sideways acceleration",
     "bank_deg": "bank to either side",
     "pitch_deg": "pitch",
     "roll_rate_dps": "roll rate",
     "pitch_rate_dps": "pitch rate",
     "flight_path_deg": "climb angle",
+    "shear_ktps": "change of headwind a second on a steady heading",
 }
 WINDOW_STATISTICS = {
     "mean": "Mean",
     "variance": "Variance",
     "rms": "Root mean square",
+    "peak": "Greatest departure from level flight",
     "arma_entropy": "ARMA entropy",
     "wavelet_entropy": "Wavelet singular entropy",
 }
@@ -90,7 +93,7 @@ _TABLES = (
         Column("airborne_s", "float", "Time in the air"),
         Column("landings", "int", "Touchdowns, touch-and-goes included"),
         Column("rate_hz", "float", "Rows a second in `signals`"),
-        Column("checks", "text", "Which of phases, maneuvers and states could be assessed"),
+        Column("checks", "text", "Which of phases, maneuvers, states and forecasts could run"),
         Column("derived", "text", "Channels that were worked out, not recorded"),
         Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
         Column("covered_s", "text", "JSON: the recorded stretches from lift-off to touchdown"),
@@ -146,11 +149,14 @@ _TABLES = (
         Column("channels", "text", "The channels that drove an abnormal verdict, strongest first"),
         _MODEL,
     )),
-    Table("events", "each take-off and touchdown", "month", ("flight_id", "time_s"), (
+    Table("events", "each take-off, touchdown, go-around and forecast deviation", "month", ("flight_id", "time_s"), (
         _FLIGHT_ID,
-        Column("event", "text", "`takeoff` or `touchdown`"),
+        Column("event", "text", "`takeoff`, `touchdown`, `go_around` or `forecast_deviation`"),
         Column("time_s", "float", "When, in seconds since the recording's first sample"),
-        Column("value", "float", "Airspeed in knots"),
+        Column("value", "float",
+               "Airspeed in knots; for a go-around the least height in feet; for a deviation the "
+               "largest miss, in the target's unit"),
+        _MODEL,
     )),
     Table("signals", "each sample, cleaned but not smoothed", "flight", ("flight_id", "time_s"), (
         _FLIGHT_ID,
@@ -158,6 +164,8 @@ _TABLES = (
         # A float32 would round a position to a metre.
         *(Column(name, "float" if name in ("latitude_deg", "longitude_deg") else "float32",
                  channel.meaning) for name, channel in CHANNELS.items()),
+        Column("height_ft", "float32",
+               "Radio altitude, or else height above the field near a take-off or landing"),
         Column("airborne", "bool", "Whether the aircraft was flying"),
         Column("bridged", "bool", "Whether some channel was filled in across a short gap"),
     )),

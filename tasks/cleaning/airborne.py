@@ -1,21 +1,16 @@
 """When the aircraft was in the air: by its air/ground switch, or else by how it moved."""
 
-from dataclasses import dataclass
-from itertools import pairwise
-
 import numpy as np
 
-from flightlake import airdata
-from flightlake.arrays import Floats, Mask, fill_gaps, moving_mean, slope
+from flightlake.arrays import Floats, Mask, fill_gaps
 from flightlake.flight import Signals
-from flightlake.spans import close_gaps, drop_short, runs
+from flightlake.spans import close_gaps, drop_short
+from flightlake.tasks.cleaning.runway import Seconds, between_stops
 
 # A shorter time off the wheels is a bounce; a shorter time on them is a blip of the switch.
 _BOUNCE_S, _BLIP_S = 10, 1.5
-# Above this height the aircraft is certainly flying, whatever the runway's slope.
-_CLEAR_FT = 40
-# Within this of the runway the altitude cannot tell rolling from flying.
-_ROLLING_FT = 4
+# A radio altimeter's reading moves this much as the aircraft rotates on its wheels.
+_RADIO_ROLLING_FT = 2.5
 
 
 def airborne(signals: Signals) -> Mask:
@@ -45,155 +40,15 @@ def sound_switch(signals: Signals) -> Floats | None:
     return switch if np.median(speed[closed]) <= np.median(speed[~closed]) else 1 - switch
 
 
-@dataclass(frozen=True)
-class _Motion:
-    """One sample a second, gaps filled. An absent speed is NaN throughout."""
-
-    level_ft: Floats
-    speed_kt: Floats
-    pitch_deg: Floats
-    bank_deg: Floats
-
-    def __getitem__(self, part: slice) -> "_Motion":
-        return _Motion(
-            self.level_ft[part], self.speed_kt[part], self.pitch_deg[part], self.bank_deg[part]
-        )
-
-
 def _by_motion(signals: Signals) -> Mask:
     speed = signals.first_of("airspeed_kt", "ground_speed_kt")
-    level = airdata.steadiest_altitude_ft(signals)
-    if np.isnan(level).all():
-        return _by_speed(speed)
-    seconds = Signals(
-        signals.rate_hz,
-        signals.start_s,
-        {
-            "level": moving_mean(level, signals.rate_hz),
-            "speed": speed,
-            **{name: signals.first_of(name) for name in ("ground_speed_kt", "pitch_deg")},
-            "bank": np.abs(signals.first_of("roll_deg")),
-        },
-    ).resampled(1.0)
-    motion = _Motion(
-        fill_gaps(seconds["level"]),
-        fill_gaps(seconds["speed"]) if np.isfinite(speed).any() else seconds["speed"],
-        fill_gaps(seconds["pitch_deg"]),
-        fill_gaps(seconds["bank"]),
-    )
-    flying = _between_stops(motion, _stops(motion, seconds["ground_speed_kt"]))
-    return np.interp(signals.time_s, seconds.time_s, flying) > 0.5
-
-
-def _by_speed(speed_kt: Floats) -> Mask:
-    if np.isnan(speed_kt).all():
-        return np.zeros(len(speed_kt), bool)
-    return fill_gaps(speed_kt) > max(45, np.nanpercentile(speed_kt, 95) / 2)
-
-
-def _stops(motion: _Motion, ground_speed_kt: Floats) -> list[tuple[int, int]]:
-    """Stretches at taxi speed or less. A stall can be as slow, but not level, and not the floor."""
-    level = motion.level_ft
-    steady = (motion.bank_deg < 10) & (np.abs(motion.pitch_deg) < 20)
-    if np.isnan(motion.speed_kt).all():
-        # With no speed, only a recording's ends can be the ground.
-        still = steady & (np.abs(slope(level, 1, 9)) < 0.7) & (level < 14_000)
-        ends = [(a, b) for a, b in runs(still) if (a < 5 or b > len(level) - 5) and b - a >= 15]
-        return [(a, b) for a, b in ends if _is_floor(level, a, b)]
-    slow = steady & (motion.speed_kt < 40) & ~(ground_speed_kt > 30)
-    slow &= (motion.speed_kt < 30) | (ground_speed_kt < 30)
-
-    def standing(first: int, last: int) -> bool:
-        if last - first >= 60 and np.median(motion.speed_kt[first:last]) < 25:
-            return True
-        at_an_end = first == 0 or last == len(level)
-        return (at_an_end and last - first >= 15) or _is_floor(level, first, last)
-
-    return [(first, last) for first, last in runs(slow) if standing(first, last)]
-
-
-def _is_floor(level_ft: Floats, first: int, last: int) -> bool:
-    """Whether the aircraft was no lower in the minute before or the minute after."""
-    before, after = level_ft[max(first - 60, 0) : first + 1], level_ft[last - 1 : last + 60]
-    return bool(before[-1] - before.min() < 60 and after[0] - after.min() < 60)
-
-
-def _between_stops(motion: _Motion, stops: list[tuple[int, int]]) -> Mask:
-    count = len(motion.level_ft)
-    moving = np.ones(count, bool)
-    for first, last in stops:
-        moving[first:last] = False
-    fields = [edge for first, last in stops for edge in (first, last - 1)]
-    flying = np.zeros(count, bool)
-    for first, last in runs(moving):
-        leg = motion[first:last]
-        rolled_in = _roll_length(leg) if first > 0 else 0
-        rolled_out = _roll_length(leg[::-1]) if last < count else 0
-        if rolled_in + rolled_out < last - first and not leg.speed_kt.max() < 35:
-            flying[first + rolled_in : last - rolled_out] = True
-    if fields:
-        for first, last in _touch_and_goes(motion, flying, fields):
-            flying[first:last] = False
+    if np.isnan(signals.first_of("altitude_ft")).all():
+        fast_kt = max(45, np.nanpercentile(speed, 95) / 2) if np.isfinite(speed).any() else np.inf
+        return fill_gaps(speed) > fast_kt
+    flying = between_stops(Seconds.of(signals))
+    flying = np.interp(signals.time_s - signals.start_s, np.arange(len(flying)), flying) > 0.5
+    radio = signals.first_of("radio_altitude_ft")
+    parked = radio[~flying & (speed < 40) & np.isfinite(radio)]
+    if len(parked) and np.nanmax(radio) > np.median(parked) + 100:
+        return np.where(np.isnan(radio), flying, radio > np.median(parked) + _RADIO_ROLLING_FT)
     return flying
-
-
-def _roll_length(leg: _Motion) -> int:
-    """Seconds from a stop to lift-off; or, on a leg run backwards, from touchdown to a stop."""
-    level, speed = leg.level_ft, leg.speed_kt
-    climbed = (level - np.minimum.accumulate(level) > _CLEAR_FT) & ~(speed < 35)
-    clear = np.flatnonzero(climbed | (leg.bank_deg > 20) | (speed > 220))
-    if len(clear) == 0:
-        return len(level)
-    up = int(clear[0])
-    height = level[: up + 1] - level[max(up - 20, 0) : up + 1].min()
-    sloping = (height < _CLEAR_FT / 2) & (np.gradient(level)[: up + 1] < 0.5) if up else False
-    rolling = np.flatnonzero(
-        (height <= _ROLLING_FT) | sloping | (speed[: up + 1] < 0.6 * speed[up])
-    )
-    return int(rolling[-1]) + 1
-
-
-def _touch_and_goes(motion: _Motion, flying: Mask, fields: list[int]) -> list[tuple[int, int]]:
-    """Flat-bottomed dips at runway speed. A go-around's is pointed, and a low pass is fast."""
-    level, speed = motion.level_ft, motion.speed_kt
-    changes = np.flatnonzero(np.diff(flying))
-    if len(changes) == 0:
-        return []
-    runway_kt = np.max(speed[changes])
-    parked_pitch = np.median(motion.pitch_deg[fields])
-    found = []
-    for bottom in _dips(level, flying):
-        first, last = _flat_around(level, bottom)
-        if not 5 <= last - first <= 60 or motion.bank_deg[first:last].max() > 12:
-            continue
-        slowest = first + int(np.argmin(speed[first:last]))
-        at_known_field = np.abs(level[fields] - level[bottom]).min() < 35
-        # Slow flight is as slow as a landing roll, but with the nose high.
-        nose_down = abs(motion.pitch_deg[first:last].min() - parked_pitch) < 2.5
-        if (at_known_field and not speed[slowest] > 1.1 * runway_kt) or (
-            nose_down and speed[slowest] < 0.85 * runway_kt
-        ):
-            found.append((first, last))
-    return found
-
-
-def _dips(level_ft: Floats, flying: Mask) -> list[int]:
-    """The low point of each descent of 100 ft or more that ends in a climb of as much."""
-    falling = np.diff(level_ft) < 0
-    bottoms = np.flatnonzero(falling[:-1] & ~falling[1:] & flying[1:-1]) + 1
-    padded = np.pad(level_ft, 60, mode="edge")
-    around = padded[bottoms[:, None] + np.arange(121)] - level_ft[bottoms, None]
-    lowest = around[:, 40:81].min(axis=1) >= 0
-    deep = np.minimum(around[:, :60].max(axis=1), around[:, 60:].max(axis=1)) > 100
-    return [b for a, b in pairwise([-99, *bottoms[lowest & deep].tolist()]) if b - a > 20]
-
-
-def _flat_around(level_ft: Floats, bottom: int) -> tuple[int, int]:
-    """The stretch around a low point that a runway, level or sloping, could account for."""
-
-    def reach(heights: Floats) -> int:
-        gentle = (np.diff(heights, prepend=0) < 2) & (heights < _CLEAR_FT / 2)
-        return int(np.argmin(np.append((heights <= _ROLLING_FT) | gentle, False)))
-
-    heights = level_ft - level_ft[bottom]
-    return bottom + 1 - reach(heights[bottom::-1][:90]), bottom + reach(heights[bottom:][:90])

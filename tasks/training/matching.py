@@ -26,7 +26,9 @@ def is_right(find: Label, labels: Iterable[Label]) -> bool:
 def finds_in(example: Example, model: ManeuverModel, recogniser: str = "best") -> list[Find]:
     """The model's own finds: a label that it keeps for this very flight would be no test."""
     search = Search(example.category, recogniser=recogniser)
-    return find_maneuvers(example.flight, example.smooth, search, replace(model, labelled={}))
+    finds = find_maneuvers(example.flight, example.smooth, search, replace(model, labelled={}))
+    aliases = model.aliases if example.simulated else {}
+    return [replace(find, label=aliases.get(find.label, find.label)) for find in finds]
 
 
 @dataclass

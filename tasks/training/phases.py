@@ -1,39 +1,58 @@
 """Fitting and scoring the phase tree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from flightlake.arrays import Ints, moving_mean
-from flightlake.labels import Label
+from flightlake.labels import PHASES, Label
 from flightlake.models.cart import Tree
-from flightlake.tasks.phases import PHASES, as_labels, find_phases, phase_features
+from flightlake.tasks.phases import as_labels, find_phases, phase_features
 from flightlake.tasks.training.examples import Example
+from flightlake.tasks.training.sample import Sample
+from flightlake.tasks.training.scores import Scores
 
-# Of each phase in each flight, so that the short phases count as much as cruise.
-_MOST_SECONDS = 60
+# Of each phase, so that the short ones count for nearly as much as cruise.
+_MOST_SECONDS = 25_000
+_REHEARSED = 12_000
+_UNLABELLED = -1
 
 
 def by_second(labels: Sequence[Label], example: Example) -> Ints:
-    """The index of each second's phase; -1 where it has none."""
-    signals = example.smooth
-    seconds = np.arange(signals.start_s, signals.end_s + 1e-6)
-    which = np.searchsorted([each.start_s for each in labels], seconds, side="right") - 1
-    return np.array([PHASES.index(e.label) if e.label in PHASES else -1 for e in labels])[which]
+    """The index in `PHASES` of each second's label."""
+    seconds = np.arange(example.smooth.start_s, example.smooth.end_s + 1e-6)
+    classes = np.full(len(seconds), _UNLABELLED)
+    for label in labels:
+        if label.label in PHASES:
+            first, last = np.searchsorted(seconds, [label.start_s, label.end_s + 1e-3])
+            classes[first:last] = PHASES.index(label.label)
+    return classes
 
 
-def fit_phases(examples: Sequence[Example], seed: int) -> Tree:
-    rng = np.random.default_rng(seed)
-    rows, classes, sorties = [], [], []
+def sampled_seconds(examples: Iterable[Example], seed: int) -> Sample:
+    sample = Sample([_MOST_SECONDS] * len(PHASES), seed)
     for example in examples:
-        features, _, _ = phase_features(example.smooth, example.flight.airborne)
-        truth = by_second(example.phases, example)
-        for phase in range(len(PHASES)):
-            chosen = rng.permutation(np.flatnonzero(truth == phase))[:_MOST_SECONDS]
-            rows.append(features[chosen])
-            classes.append(truth[chosen])
-            sorties.append(np.full(len(chosen), example.sortie))
-    return Tree.fit(np.concatenate(rows), np.concatenate(classes), np.concatenate(sorties), seed)
+        features, _, assessable = phase_features(example.smooth, example.flight.airborne)
+        sample.add(
+            features[assessable], by_second(example.phases, example)[assessable], example.group
+        )
+    return sample
+
+
+def fit_phases(examples: Iterable[Example], seed: int, base: Tree | None = None) -> Tree:
+    """With `base`, its seconds are learned again beside the examples', so that it forgets nothing."""
+    sample = sampled_seconds(examples, seed)
+    if base is None:
+        tree = Tree.tuned(sample.rows, sample.classes, sample.flights, len(PHASES), seed)
+        return replace(tree, rehearsal=sample.rehearsal(_REHEARSED))
+    rows, classes = sample.beside(base.rehearsal)
+    # The rehearsed seconds were drawn far apart, so each may count as a flight of its own.
+    own = np.repeat(
+        sample.flights, (len(rows) - len(base.rehearsal)) // max(len(sample.flights), 1)
+    )
+    flights = np.append(-1 - np.arange(len(base.rehearsal)), own)
+    return replace(Tree.tuned(rows, classes, flights, len(PHASES), seed), rehearsal=base.rehearsal)
 
 
 def by_thresholds(example: Example) -> list[Label]:
@@ -41,12 +60,12 @@ def by_thresholds(example: Example) -> list[Label]:
     seconds = example.smooth.resampled(1.0)
     flying = np.interp(seconds.time_s, example.smooth.time_s, example.flight.airborne) > 0.5
     speed = moving_mean(seconds.first_of("ground_speed_kt", "airspeed_kt"), 3)
-    climb = seconds["vertical_speed_fpm"]
+    climb = seconds.first_of("vertical_speed_fpm")
     rules = {
         "ground": ~flying & (speed < 20),
         "takeoff_roll": ~flying & (np.gradient(speed) > 0),
         "landing": ~flying,
-        "turn": np.abs(seconds["roll_deg"]) > 10,
+        "turn": np.abs(seconds.first_of("roll_deg")) > 10,
         "climb": climb > 250,
         "descent": climb < -250,
     }
@@ -54,23 +73,28 @@ def by_thresholds(example: Example) -> list[Label]:
     return as_labels(classes, example.smooth)
 
 
-def score_phases(examples: Sequence[Example], tree: Tree) -> dict[str, dict[str, float]]:
-    from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+def score_phases(examples: Iterable[Example], trees: Mapping[str, Tree]) -> Scores:
+    """By second; precision and recall are means over the phases."""
 
-    methods: dict[str, Callable[[Example], list[Label]]] = {
-        "CART": lambda each: find_phases(each.smooth, each.flight.airborne, tree),
-        "fixed thresholds": by_thresholds,
+    def by_tree(tree: Tree) -> Callable[[Example], list[Label]]:
+        return lambda each: find_phases(each.smooth, each.flight.airborne, tree)
+
+    methods = {name: by_tree(tree) for name, tree in trees.items()} | {
+        "fixed thresholds": by_thresholds
     }
-    truth = np.concatenate([by_second(each.phases, each) for each in examples])
+    # True phase by found phase, with a last column for "not assessable".
+    tables = {name: np.zeros((len(PHASES), len(PHASES) + 1)) for name in methods}
+    for example in examples:
+        truth = by_second(example.phases, example)
+        known = truth != _UNLABELLED
+        for name, method in methods.items():
+            np.add.at(tables[name], (truth[known], by_second(method(example), example)[known]), 1)
     scores = {}
-    for name, method in methods.items():
-        found = np.concatenate([by_second(method(each), each) for each in examples])
-        precision, recall, _, _ = precision_recall_fscore_support(
-            truth, found, labels=range(len(PHASES)), average="macro", zero_division=0
-        )
+    for name, table in tables.items():
+        right, true, found = table.diagonal(), table.sum(axis=1), table.sum(axis=0)[:-1]
         scores[name] = {
-            "accuracy": accuracy_score(truth, found),
-            "precision": precision,
-            "recall": recall,
+            "accuracy": float(right.sum() / true.sum()),
+            "precision": float(np.mean(right[true > 0] / np.maximum(found[true > 0], 1))),
+            "recall": float(np.mean(right[true > 0] / true[true > 0])),
         }
     return scores

@@ -1,81 +1,139 @@
 """Fitting and scoring the abnormal-state model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from flightlake.arrays import Floats, Mask
 from flightlake.labels import Label
-from flightlake.lake.schema import FEATURES
+from flightlake.models.gp import GaussianProcess
 from flightlake.models.networks import Device
 from flightlake.models.srbm_gp import StateModel
 from flightlake.tasks.features import Windows, window_features
-from flightlake.tasks.states import assessable, model_inputs
+from flightlake.tasks.maneuvers import TURNS
+from flightlake.tasks.states import ENTROPIES, assessable, model_inputs
 from flightlake.tasks.training.examples import Example
+from flightlake.tasks.training.sample import Sample
+from flightlake.tasks.training.scores import Scores
 
 # A window with less trouble than this in it is neither normal nor abnormal.
-_EVIDENCE_S = {"upset": 6.0, "turbulence": 15.0}
-_NORMAL_PER_ABNORMAL = 3
+_EVIDENCE_S = {"upset": 6.0, "runaway_control": 9.0}
+_USUAL_EVIDENCE_S = 14.0
+_GENTLE = (*TURNS, "chandelle", "lazy_eight")
+_AEROBATIC = ("loop", "immelmann", "split_s", "aileron_roll", "cloverleaf")
+_MOST_NORMAL, _MOST_ABNORMAL = 40_000, 12_000
+_REHEARSED = 3000
+# The entropies say as much about the recorder as the flight, so the model leans on them least.
+_JITTER = np.where(ENTROPIES, 1.0, 0.1) * (np.arange(len(ENTROPIES)) < len(ENTROPIES) - 1)
 
 
 def _seconds_of(label: Label, windows: Windows) -> Floats:
-    shared = np.minimum(windows.end_s, label.end_s) - np.maximum(windows.start_s, label.start_s)
-    return np.maximum(shared, 0)
+    return np.maximum(
+        np.minimum(windows.end_s, label.end_s) - np.maximum(windows.start_s, label.start_s), 0
+    )
 
 
-def labelled_windows(examples: Sequence[Example]) -> tuple[Floats, Mask]:
-    """The model's inputs for each window that is clearly one or the other, and which it is."""
-    inputs, abnormal = [], []
+def labelled_windows(example: Example, aerobatics: bool = False) -> tuple[Floats, Mask]:
+    """The model's inputs for each window that is clearly one or the other, and which it is.
+
+    Aerobatics are upsets made on purpose, so training may count them; scoring never does.
+    """
+    windows = window_features(example.smooth, example.flight.airborne)
+    troubled, calm = (
+        np.zeros(len(windows.start_s), bool),
+        np.full(len(windows.start_s), example.complete),
+    )
+    for label in example.calm:
+        calm |= _seconds_of(label, windows) >= min(20, 0.9 * (label.end_s - label.start_s))
+    figures = [each for each in example.maneuvers if each.label not in _GENTLE]
+    for label in (*example.hazards, *example.unusual, *figures):
+        calm &= _seconds_of(label, windows) == 0
+    for label in (
+        *example.hazards,
+        *(each for each in figures if aerobatics and each.label in _AEROBATIC),
+    ):
+        enough_s = min(
+            _EVIDENCE_S.get(label.label, _USUAL_EVIDENCE_S), 0.9 * (label.end_s - label.start_s)
+        )
+        troubled |= _seconds_of(label, windows) >= enough_s
+    kept = (calm | troubled) & assessable(windows)
+    return model_inputs(windows, example.category)[kept], troubled[kept]
+
+
+def sampled_windows(examples: Iterable[Example], seed: int, aerobatics: bool = False) -> Sample:
+    sample = Sample([_MOST_NORMAL, _MOST_ABNORMAL], seed)
     for example in examples:
-        windows = window_features(example.smooth, example.flight.airborne)
-        # Aerobatics look like upsets, and only a profile can say that they were meant.
-        figures = [
-            each for each in example.maneuvers if each.label not in ("steep_turn", "chandelle")
-        ]
-        troubled, calm = np.zeros(len(windows.start_s), bool), assessable(windows)
-        for label in (*example.hazards, *example.unusual, *figures):
-            calm &= _seconds_of(label, windows) == 0
-        for hazard in example.hazards:
-            troubled |= _seconds_of(hazard, windows) >= _EVIDENCE_S[hazard.label]
-        inputs.append(model_inputs(windows, example.category)[calm | troubled])
-        abnormal.append(troubled[calm | troubled])
-    return np.concatenate(inputs), np.concatenate(abnormal)
+        sample.add(*labelled_windows(example, aerobatics), example.group)
+    return sample
 
 
-def _balanced(examples: Sequence[Example], seed: int) -> tuple[Floats, Mask]:
-    inputs, abnormal = labelled_windows(examples)
-    normal = np.random.default_rng(seed).permutation(np.flatnonzero(~abnormal))
-    kept = np.append(np.flatnonzero(abnormal), normal[: _NORMAL_PER_ABNORMAL * abnormal.sum()])
-    return inputs[kept], abnormal[kept]
+def fit_states(
+    examples: Iterable[Example], seed: int, base: StateModel | None = None, device: Device = None
+) -> StateModel:
+    """With `base`, its windows are learned again beside the examples', so that it forgets nothing."""
+    sample = sampled_windows(examples, seed, aerobatics=True)
+    inputs, abnormal = sample.beside(base.rehearsal) if base else (sample.rows, sample.classes)
+    model = StateModel.fit(inputs, abnormal > 0, _JITTER, seed, device)
+    return replace(model, rehearsal=base.rehearsal if base else sample.rehearsal(_REHEARSED))
 
 
-def fit_states(examples: Sequence[Example], seed: int, device: Device = None) -> StateModel:
-    # The entropies say as much about the recorder as the flight, so the model leans on them least.
-    jitter = np.array([1.0 if "entropy" in column.name else 0.1 for column in FEATURES] + [0.0])
-    return StateModel.fit(*_balanced(examples, seed), jitter, seed, device)
+def _measures(flagged: Mask, abnormal: Mask) -> dict[str, float]:
+    """A class with no window leaves the other to speak for both."""
+    shares = {"abnormal found": flagged[abnormal], "normal passed": ~flagged[~abnormal]}
+    rates = {name: float(each.mean()) for name, each in shares.items() if len(each)}
+    return {"balanced accuracy": float(np.mean(list(rates.values()))) if rates else 0.0, **rates}
 
 
-def score_states(
-    examples: Sequence[Example], model: StateModel, training: Sequence[Example], seed: int
-) -> dict[str, dict[str, float]]:
-    """Beside logistic regression on the same features, fitted to `training`."""
+def score_states(examples: Iterable[Example], model: StateModel) -> Scores:
+    sample = sampled_windows(examples, 0)
+    return {"SRBM-GP": _measures(model.probability(sample.rows) > 0.5, sample.classes > 0)}
+
+
+@dataclass(frozen=True)
+class Folded:
+    """One fold's test windows in a method's three dimensions, and its classifier there."""
+
+    points: Floats
+    abnormal: Mask
+    process: GaussianProcess
+
+
+def cross_validate(
+    inputs: Floats, abnormal: Mask, flights: np.ndarray, jitter: Floats = _JITTER, seed: int = 0
+) -> tuple[Scores, dict[str, Folded]]:
+    """Four folds by flight, with everything fitted afresh inside each."""
+    from sklearn.decomposition import PCA
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedGroupKFold
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
-    baseline = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
-    baseline.fit(*_balanced(training, seed))
-    inputs, abnormal = labelled_windows(examples)
     flagged = {
-        "SRBM-GP": model.probability(inputs) > 0.5,
-        "logistic regression": baseline.predict(inputs),
+        name: np.zeros(len(inputs), bool) for name in ("SRBM-GP", "PCA-GP", "logistic regression")
     }
-    return {
-        name: {
-            "balanced accuracy": float(each[abnormal].mean() + (~each[~abnormal]).mean()) / 2,
-            "abnormal found": float(each[abnormal].mean()),
-            "normal flagged": float(each[~abnormal].mean()),
+    for train, test in StratifiedGroupKFold(4, shuffle=True, random_state=seed).split(
+        inputs, abnormal, flights
+    ):
+        model = StateModel.fit(inputs[train], abnormal[train], jitter, seed)
+        scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(
+            inputs[train]
+        )
+        seen, unseen = scaler.transform(inputs[train]), scaler.transform(inputs[test])
+        pca = PCA(3, whiten=True, random_state=seed).fit(seen)
+        folded = {
+            "SRBM-GP": Folded(model.fold(inputs[test]), abnormal[test], model.process),
+            "PCA-GP": Folded(
+                pca.transform(unseen),
+                abnormal[test],
+                GaussianProcess.fit(pca.transform(seen), abnormal[train], seed),
+            ),
         }
-        for name, each in flagged.items()
-    }
+        for name, each in folded.items():
+            flagged[name][test] = each.process.probability(each.points) > 0.5
+        regression = LogisticRegression(max_iter=1000, class_weight="balanced").fit(
+            seen, abnormal[train]
+        )
+        flagged["logistic regression"][test] = regression.predict(unseen)
+    return {name: _measures(each, abnormal) for name, each in flagged.items()}, folded

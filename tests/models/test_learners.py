@@ -27,7 +27,7 @@ def reloaded(model, folder):
 def test_the_tree_learns_a_rule_and_survives_saving(rng, tmp_path):
     rows = rng.normal(size=(3000, 3))
     classes = (rows[:, 0] > 0) + 2 * (rows[:, 2] > 0.5)
-    tree = reloaded(Tree.fit(rows[:2000], classes[:2000], np.arange(2000) // 100, 0), tmp_path)
+    tree = reloaded(Tree.tuned(rows[:2000], classes[:2000], np.arange(2000) // 100, 4, 0), tmp_path)
     assert (tree.probabilities(rows[2000:]).argmax(axis=1) == classes[2000:]).mean() > 0.99
     assert tree.version.startswith("model-")
 

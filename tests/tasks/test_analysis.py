@@ -7,7 +7,7 @@ from flightlake.lake.schema import TABLES
 from flightlake.models.recogniser import Find
 from flightlake.profile import Profile
 from flightlake.tasks import analysis, analyze
-from flightlake.tasks.states import with_alerts
+from flightlake.tasks.alerts import with_alerts
 
 
 @pytest.fixture

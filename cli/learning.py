@@ -1,0 +1,125 @@
+"""`flightlake train` and `flightlake evaluate`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flightlake.cli import options, printing
+from flightlake.cli.models import FleetOption, Task, fleet_name
+from flightlake.errors import UsageError
+
+TaskArgument = Annotated[Task, typer.Argument(case_sensitive=False)]
+LabelsOption = Annotated[Path | None, typer.Option(help="A CSV of file,start_s,end_s,label.")]
+CompleteOption = Annotated[
+    bool, typer.Option("--complete", help="Unlabelled time in the labelled flights holds nothing.")
+]
+TargetOption = Annotated[str, typer.Option(help="The channel to forecast.")]
+MethodOption = Annotated[
+    list[str] | None, typer.Option(help="A forecasting method to try; repeat it for more.")
+]
+SeedOption = Annotated[int, typer.Option(min=0)]
+
+
+def train(
+    task: TaskArgument,
+    labels: LabelsOption = None,
+    fleet: FleetOption = None,
+    complete: CompleteOption = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Leave out the labels of the current version.")
+    ] = False,
+    target: TargetOption = "flight_path_deg",
+    method: MethodOption = None,
+    seed: SeedOption = 0,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+) -> None:
+    """Train on the lake's flights; use the new version unless it scores worse."""
+    from flightlake import flows
+
+    with spinner() as progress:
+        outcomes = flows.train(
+            task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target, methods=method or (),
+            seed=seed, workers=workers, scheduler=scheduler, progress=progress,
+        )  # fmt: skip
+    for each in outcomes:
+        whose = printing.printable(fleet_name(each.fleet))
+        if each.about is None:
+            print(f"Nothing trained for {whose}: {printing.printable(each.note)}.")
+            continue
+        print(f"Scored on {each.about['scored_on']}:\n{_table(each.about['scores'])}")
+        if each.current:
+            print(f"{each.version} is now current for {whose}; later runs use it.\n")
+        else:
+            print(
+                f"{each.version} scored worse, so it is stored and not used. To use it all the same:"
+            )
+            print(f"  flightlake models use {each.version}\n")
+
+
+def evaluate(
+    task: TaskArgument,
+    labels: LabelsOption = None,
+    fleet: FleetOption = None,
+    complete: CompleteOption = False,
+    sorties: Annotated[
+        int, typer.Option(min=4, help="How many to simulate, where no labels are given.")
+    ] = 24,
+    rules: Annotated[bool, typer.Option("--rules", help="Print the phase tree's rules.")] = False,
+    out: Annotated[Path, typer.Option(help="Where the figures for states go.")] = Path(
+        "states.html"
+    ),
+    target: TargetOption = "flight_path_deg",
+    method: MethodOption = None,
+    seed: SeedOption = 0,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+) -> None:
+    """Score a model beside its baselines, on your labels or on simulated sorties."""
+    from flightlake import flows
+
+    if out.is_dir() or not out.parent.is_dir():
+        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
+    with spinner() as progress:
+        evaluations = flows.evaluate(
+            task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties, target=target, methods=method or (),
+            seed=seed, workers=workers, scheduler=scheduler, progress=progress,
+        )  # fmt: skip
+    for each in evaluations:
+        for title, scores in each.tables.items():
+            print(f"{printing.printable(title)}\n{_table(scores)}\n")
+        if each.note:
+            print(printing.printable(each.note))
+        if rules and each.rules:
+            print(each.rules)
+        if each.page:
+            out.write_text(each.page, encoding="utf-8")
+            print(f"The scatter and contours are in {out}")
+
+
+@contextmanager
+def spinner() -> Iterator[Callable[[str], None]]:
+    from rich.console import Console
+
+    with Console(stderr=True).status("Starting") as status:
+        yield status.update
+
+
+def _table(scores: Mapping[str, Mapping[str, float]]) -> str:
+    """Methods across and measures down, unless the methods are the more numerous."""
+    measures = list(dict.fromkeys(name for each in scores.values() for name in each))
+    cells = [[_figure(each.get(name)) for name in measures] for each in scores.values()]
+    if len(measures) > 8:
+        return printing.table(["", *scores], list(zip(measures, *cells, strict=True)))
+    return printing.table(
+        ["", *measures], [[name, *row] for name, row in zip(scores, cells, strict=True)]
+    )
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.3f}"

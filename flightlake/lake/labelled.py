@@ -1,0 +1,139 @@
+"""A labels file matched to the lake's flights."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from flightlake.catalogue import CATALOGUE
+from flightlake.errors import UsageError
+from flightlake.label_file import LabelRow, LabelsError, read_label_rows
+from flightlake.labels import ABNORMAL, NORMAL, OTHER, PHASES, Label
+from flightlake.lake.reader import Lake
+from flightlake.spans import overlap
+
+# By flight id.
+FlightLabels = dict[str, list[Label]]
+_SLACK_S = 2
+_SHORTEST_MANEUVER_S, _LONGEST_MANEUVER_S = 1, 1800
+
+# One file may hold every kind of label; each task takes its own.
+_BELONGS: dict[str, Callable[[str], bool]] = {
+    "maneuvers": lambda name: name not in (*PHASES, NORMAL, ABNORMAL),
+    "phases": lambda name: name in PHASES,
+    "states": lambda name: name in (NORMAL, ABNORMAL, OTHER),
+}
+
+
+class _Recorded(NamedTuple):
+    path: str
+    flight_id: str
+    start_s: float
+    end_s: float
+    status: str
+
+
+def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
+    """The task's labels by flight, or a `LabelsError` that lists every bad row."""
+    rows, problems = read_label_rows(path)
+    recorded = _recordings_by_name(lake)
+    taken: defaultdict[str, list[tuple[int, Label]]] = defaultdict(list)
+    for row in rows:
+        try:
+            _check_spelling(row.label, (*CATALOGUE, *PHASES, NORMAL, ABNORMAL, OTHER))
+            if _BELONGS[task](row.label):
+                for flight_id, label in _placed(row, recorded[_parts(row.file)[-1]]):
+                    _check(label, task, taken[flight_id])
+                    taken[flight_id].append((row.line, label))
+        except ValueError as error:
+            problems.append((row.line, str(error)))
+    if problems:
+        raise LabelsError(path, problems)
+    if not taken:
+        raise UsageError(f"{path} holds no label for {task}")
+    return {
+        key: sorted({label for _, label in each}, key=lambda e: e.span)
+        for key, each in taken.items()
+    }
+
+
+def _parts(path: str) -> list[str]:
+    return [
+        part
+        for part in path.replace("\\", "/").casefold().split("/")
+        if part not in ("", ".", "..")
+    ] or [""]
+
+
+def _recordings_by_name(lake: Lake) -> defaultdict[str, list[_Recorded]]:
+    """Each flight under its file's name, and under that of any copy with the very same samples.
+
+    An overwritten file stands for what it holds now.
+    """
+    found = lake.run(
+        """
+        with sources as (
+            select flight_id, path, file_hash from flights
+            union select flight_id, path, file_hash from duplicates where flight_id = kept_flight_id
+        )
+        select files.path, flight_id, start_s, end_s, status
+        from files
+        left join sources on sources.path = files.path and sources.file_hash = files.hash
+        left join flights using (flight_id)
+        """,
+        lambda result: result.fetchall(),
+    )
+    by_name = defaultdict(list)
+    for row in found:
+        by_name[_parts(row[0])[-1]].append(_Recorded(*row))
+    return by_name
+
+
+def _placed(row: LabelRow, named: list[_Recorded]) -> list[tuple[str, Label]]:
+    ending = _parts(row.file)
+    matches = [each for each in named if _parts(each.path)[-len(ending) :] == ending]
+    paths = sorted({each.path for each in matches})
+    if not paths:
+        raise ValueError(f"no processed file's path ends in '{row.file}'")
+    flights = {each.flight_id: each for each in matches if each.flight_id}
+    if len(paths) > 1 and len(matches) != len(paths) * len(flights):
+        raise ValueError(f"'{row.file}' could be {paths[0]} or {paths[1]}; give more of the path")
+    if not flights:
+        raise ValueError(
+            f"'{row.file}' has no flight of its own: its status is {matches[0].status}"
+        )
+    if row.span is None:
+        return [(key, Label(each.start_s, each.end_s, row.label)) for key, each in flights.items()]
+    start_s, end_s = row.span
+    for key, each in flights.items():
+        if (
+            each.start_s - _SLACK_S <= start_s < each.end_s
+            and each.start_s < end_s <= each.end_s + _SLACK_S
+        ):
+            return [(key, Label(max(start_s, each.start_s), min(end_s, each.end_s), row.label))]
+    spans = ", ".join(f"{each.start_s:g} to {each.end_s:g} s" for each in flights.values())
+    raise ValueError(f"{start_s:g} to {end_s:g} s is not inside a flight of '{row.file}' ({spans})")
+
+
+def _check_spelling(name: str, known: Collection[str]) -> None:
+    """A slip of the keyboard would otherwise become a new class."""
+    close = difflib.get_close_matches(name, known, n=1, cutoff=0.88)
+    if (
+        close
+        and close[0] not in name.split("_")
+        and not name.startswith(close[0] + "_")
+        and close[0] != name
+    ):
+        raise ValueError(f"'{name}' is very like '{close[0]}'; use that, or a name less like it")
+
+
+def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
+    timed = task == "maneuvers" and label.label != OTHER
+    if timed and not _SHORTEST_MANEUVER_S <= label.end_s - label.start_s <= _LONGEST_MANEUVER_S:
+        raise ValueError(
+            f"a maneuver lasts {_SHORTEST_MANEUVER_S} to {_LONGEST_MANEUVER_S} s; give its start and end"
+        )
+    for line, other in earlier:
+        if other.label != label.label and overlap(other.span, label.span) > 0.8:
+            raise ValueError(f"line {line} calls the same stretch '{other.label}'")

@@ -1,0 +1,1 @@
+"""Pages. Each is handed what it draws."""

@@ -1,0 +1,143 @@
+"""Forecasts made each airborne second from the past alone, and departures from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from flightlake import airdata
+from flightlake.arrays import Floats, Ints, unwrap, wrap
+from flightlake.channels import CHANNELS
+from flightlake.flight import Flight, Signals
+from flightlake.lake.rows import Row
+from flightlake.models.forecasters import HORIZONS_S, SECONDS, Cases, Forecaster
+from flightlake.spans import close_gaps, runs
+
+DEFAULT_TARGET = "flight_path_deg"
+# Position says which route, not what comes next; radio altitude is absent for most of a flight.
+_NOT_INPUTS = ("latitude_deg", "longitude_deg", "on_ground", "gps_altitude_ft", "radio_altitude_ft")
+_LONGEST_HOLD_S = 5
+# The horizons short enough to give an early warning, and the seconds that a miss must last.
+WATCHED = (0, 1)
+_SUSTAINED_S = 2
+_SAME_EVENT_S = 30
+
+
+def known_so_far(flight: Flight) -> Signals:
+    """One sample a second of what was recorded, with nothing in it that looks ahead.
+
+    Derived channels are centred and bridged samples lean on the next one, so both are left out.
+    """
+    signals = flight.signals
+    seconds = np.arange(np.ceil(signals.start_s), signals.end_s + 1e-6)
+    samples = np.floor((seconds - signals.start_s) * signals.rate_hz + 1e-6).astype(int)
+    channels = {"airborne": flight.airborne[samples].astype(np.float64)}
+    for name in signals.channels.keys() - {*flight.derived, *_NOT_INPUTS}:
+        latest = _latest(np.isfinite(signals[name]) & ~flight.bridged)[samples]
+        fresh = (latest >= 0) & (samples - latest <= _LONGEST_HOLD_S * signals.rate_hz)
+        channels[name] = np.where(fresh, signals[name][latest], np.nan)
+    past = Signals(1.0, float(seconds[0]) if len(seconds) else signals.start_s, channels)
+    if DEFAULT_TARGET not in past and "altitude_ft" in past and "airspeed_kt" in past:
+        climb_kt = np.diff(past["altitude_ft"], prepend=np.nan) / airdata.FPS_PER_KT
+        speed_kt = np.maximum(
+            airdata.true_from_calibrated(past["airspeed_kt"], past["altitude_ft"]), 30
+        )
+        channels[DEFAULT_TARGET] = np.degrees(np.arcsin(np.clip(climb_kt / speed_kt, -1, 1)))
+    return past
+
+
+def _latest(known: np.ndarray) -> Ints:
+    return np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
+
+
+def cases_of(past: Signals, channels: Sequence[str]) -> tuple[Floats, Cases]:
+    """Each airborne instant that has a whole window, and its case. `actual` may be NaN."""
+    series = np.column_stack([past.first_of(name) for name in channels])
+    circular = [n for n, name in enumerate(channels) if CHANNELS[name].wraps_from is not None]
+    for n in circular:
+        series[:, n] = unwrap(series[:, n])
+    whole = np.append(0, np.cumsum(~np.isfinite(series).all(axis=1)))
+    ends = np.arange(SECONDS - 1, len(series))
+    ends = ends[(whole[ends + 1] == whole[ends + 1 - SECONDS]) & (past["airborne"][ends] > 0)]
+    windows = series[ends[:, None] + np.arange(1 - SECONDS, 1)]
+    target = np.append(
+        np.where(past["airborne"] > 0, series[:, 0], np.nan), np.full(max(HORIZONS_S), np.nan)
+    )
+    actual = target[ends[:, None] + np.array(HORIZONS_S)]
+    for n in circular:
+        # Whole turns are taken off; an input heading counts only by how it changes.
+        now = windows[:, -1:, n].copy()
+        turns = (
+            now
+            if n and channels[n] == "heading_deg"
+            else now - wrap(now, CHANNELS[channels[n]].wraps_from or 0.0)
+        )
+        windows[:, :, n] -= turns
+        actual -= 0 if n else turns
+    return past.start_s + ends, Cases(windows.astype(np.float32), actual)
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    model: Forecaster
+    time_s: Floats
+    # (instants, horizons)
+    predicted: Floats
+    actual: Floats
+
+    def columns(self) -> dict[str, Any]:
+        count = self.predicted.size
+        return {
+            "target": [self.model.channels[0]] * count,
+            "model_version": [self.model.version] * count,
+            "time_s": np.repeat(self.time_s, len(HORIZONS_S)),
+            "horizon_s": np.tile(np.array(HORIZONS_S, np.float64), len(self.time_s)),
+            "predicted": self.predicted.ravel(),
+            "actual": self.actual.ravel(),
+        }
+
+    def sustained_misses(self) -> tuple[Floats, Floats]:
+        """Each second, and for each horizon the least of its last few misses, if all to one side."""
+        first = self.time_s[0]
+        misses = np.zeros(
+            (int(self.time_s[-1] - first) + max(HORIZONS_S) + _SUSTAINED_S, len(HORIZONS_S))
+        )
+        for n, horizon_s in enumerate(HORIZONS_S):
+            due = (self.time_s - first).astype(int) + horizon_s + _SUSTAINED_S - 1
+            misses[due, n] = np.nan_to_num(self.actual[:, n] - self.predicted[:, n])
+        recent = sliding_window_view(misses, _SUSTAINED_S, axis=0)
+        sustained = np.maximum(np.maximum(recent.min(axis=2), -recent.max(axis=2)), 0)
+        return first + np.arange(len(sustained)), sustained
+
+
+def forecast(flight: Flight, model: Forecaster | None) -> Forecasts | None:
+    """None where the fleet has no forecaster, or the flight lacks its channels."""
+    if model is None:
+        return None
+    time_s, cases = cases_of(known_so_far(flight), model.channels)
+    if len(time_s) == 0:
+        return None
+    return Forecasts(model, time_s, model.predict(cases.windows), cases.actual)
+
+
+def episodes(sustained: Floats, limits: Sequence[float]) -> list[tuple[int, int]]:
+    beyond = np.any([sustained[:, n] > limits[n] for n in WATCHED], axis=0)
+    return runs(close_gaps(beyond, _SAME_EVENT_S))
+
+
+def deviations(forecasts: Forecasts | None) -> list[Row]:
+    """One event as the aircraft starts to keep departing from its forecast."""
+    if forecasts is None:
+        return []
+    model, (time_s, sustained) = forecasts.model, forecasts.sustained_misses()
+    return [
+        {
+            "event": "forecast_deviation",
+            "time_s": float(time_s[a]),
+            "value": float(sustained[a:b, WATCHED].max()),
+            "model_version": model.version,
+        }
+        for a, b in episodes(sustained, model.limits)
+    ]

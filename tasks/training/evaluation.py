@@ -1,0 +1,104 @@
+"""A model's scores beside its baselines, on users' labelled flights or on simulated ones."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from flightlake.errors import UsageError
+from flightlake.labels import PHASES
+from flightlake.models.cart import Tree
+from flightlake.models.forecasters import METHODS
+from flightlake.report.latent import Latent, latent_page
+from flightlake.tasks.phases import FEATURE_NAMES
+from flightlake.tasks.training.courses import current_models, forecast_contest
+from flightlake.tasks.training.examples import Example
+from flightlake.tasks.training.matching import score_maneuvers
+from flightlake.tasks.training.phases import sampled_seconds, score_phases
+from flightlake.tasks.training.request import Request
+from flightlake.tasks.training.scores import Evaluation
+from flightlake.tasks.training.states import Folded, cross_validate, sampled_windows, score_states
+from flightlake.tasks.training.stored_flights import stored_examples
+
+# By title. Each call reads the flights afresh, so that the lake's are never all in memory.
+FlightSets = Mapping[str, Callable[[], Iterable[Example]]]
+
+
+def evaluate(request: Request, simulated: Mapping[str, Sequence[Example]]) -> Evaluation:
+    if request.task == "forecast":
+        _, ranking = forecast_contest(request, request.methods or list(METHODS))
+        title = f"{request.fleet or 'No fleet'}: {request.target} on {len(request.held_out())} held-out flights, best first"
+        return Evaluation({title: ranking})
+    sets = {title: each.__iter__ for title, each in simulated.items()}
+    own = {f"{len(request.labels)} labelled flights": lambda: stored_examples(request)}
+    return {"maneuvers": _maneuvers, "phases": _phases, "states": _states}[request.task](
+        request, sets or own
+    )
+
+
+def _maneuvers(request: Request, sets: FlightSets) -> Evaluation:
+    model = current_models(request).maneuvers
+    return Evaluation({title: score_maneuvers(flights(), model) for title, flights in sets.items()})
+
+
+def _phases(request: Request, sets: FlightSets) -> Evaluation:
+    tree, tables = current_models(request).phases, {}
+    for title, flights in sets.items():
+        tables[title] = score_phases(flights(), {"CART": tree})
+        sample = sampled_seconds(
+            (each for n, each in enumerate(flights()) if n % 2 == 0), request.seed
+        )
+        if len(set(sample.flights)) > 1:
+            trees = {
+                "before tuning": Tree.untuned(
+                    sample.rows, sample.classes, len(PHASES), request.seed
+                ),
+                "after tuning": Tree.tuned(
+                    sample.rows, sample.classes, sample.flights, len(PHASES), request.seed
+                ),
+            }
+            others = (each for n, each in enumerate(flights()) if n % 2)
+            tables[f"{title}: new trees grown on half, scored on the rest"] = score_phases(
+                others, trees
+            )
+    return Evaluation(tables, rules="\n".join(tree.rules(FEATURE_NAMES, PHASES)))
+
+
+def _states(request: Request, sets: FlightSets) -> Evaluation:
+    model = current_models(request).states
+    tables = {
+        f"{title}: the current model": score_states(flights(), model)
+        for title, flights in sets.items()
+    }
+    sample = sampled_windows(
+        (each for flights in sets.values() for each in flights()), request.seed
+    )
+    abnormal = sample.classes > 0
+    if min(len(set(sample.flights[each])) for each in (abnormal, ~abnormal)) < 4:
+        if not request.labels:
+            raise UsageError("four folds need more sorties; raise --sorties")
+        return Evaluation(
+            tables, note="Four folds need four flights with normal and four with abnormal labels."
+        )
+    scores, folds = cross_validate(sample.rows, abnormal, sample.flights, seed=request.seed)
+    tables["Four folds by flight, each method fitted afresh"] = scores
+    return Evaluation(
+        tables, page=latent_page({name: _latent(each) for name, each in folds.items()})
+    )
+
+
+def _latent(fold: Folded) -> Latent:
+    """The test windows, and the probability over the first two dimensions, averaged over the third."""
+    every = slice(None, None, len(fold.points) // 3000 + 1)
+    x, y = (np.linspace(*np.quantile(fold.points[:, n], [0.002, 0.998]), 60) for n in (0, 1))
+    plane = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+    depths = np.quantile(fold.points[:, 2], np.linspace(0.05, 0.95, 7))
+    slices = [
+        fold.process.probability(np.column_stack([plane, np.full(len(plane), z)])) for z in depths
+    ]
+    return Latent(
+        fold.points[every],
+        fold.abnormal[every],
+        x,
+        y,
+        np.mean(slices, axis=0).reshape(len(y), len(x)),
+    )

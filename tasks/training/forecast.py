@@ -1,0 +1,138 @@
+"""Fitting, choosing and scoring a fleet's forecaster. It needs no labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from flightlake.arrays import Floats
+from flightlake.channels import CHANNELS
+from flightlake.errors import UsageError
+from flightlake.flight import Flight
+from flightlake.models.forecasters import HORIZONS_S, METHODS, SECONDS, Cases, Forecaster
+from flightlake.tasks.forecasts import WATCHED, cases_of, episodes, forecast, known_so_far
+from flightlake.tasks.training.sample import Sample
+from flightlake.tasks.training.scores import Scores
+
+_MOST_CASES = 60_000
+_FEWEST_CASES = 200
+# Half the rate that users would put up with, since the next flights will differ from these.
+_EVENTS_PER_HOUR = 0.5
+_LEAST_PERCENT_BASE = 0.5
+
+
+@dataclass(frozen=True)
+class Routine:
+    flight: Flight
+    # Stretches that are not routine: its abnormal states.
+    excepted: Sequence[tuple[float, float]] = ()
+
+
+def usual_channels(flights: Iterable[Flight], target: str) -> tuple[str, ...]:
+    """The target, then each channel that nearly all of the fleet's flights record in the air."""
+    counts: Counter[str] = Counter()
+    for flight in flights:
+        past = known_so_far(flight)
+        flying = past["airborne"] > 0
+        counts.update(
+            name
+            for name in CHANNELS
+            if flying.any() and np.isfinite(past.first_of(name)[flying]).mean() > 0.9
+        )
+    if not counts[target]:
+        raise UsageError(
+            f"its flights do not record {target}; they have {', '.join(counts) or 'nothing'}"
+        )
+    return target, *(
+        name for name in CHANNELS if name != target and counts[name] >= 0.9 * counts[target]
+    )
+
+
+def sampled_cases(flights: Iterable[Flight], channels: Sequence[str], seed: int = 0) -> Cases:
+    sample = Sample([_MOST_CASES], seed)
+    for flight in flights:
+        _, cases = cases_of(known_so_far(flight), channels)
+        rows = np.column_stack([cases.actual, cases.windows.reshape(-1, SECONDS * len(channels))])
+        rows = rows[np.isfinite(cases.actual).all(axis=1)]
+        sample.add(rows, np.zeros(len(rows), int), flight.flight_id)
+    if len(sample.rows) < _FEWEST_CASES:
+        raise UsageError(
+            f"its flights give under {_FEWEST_CASES} whole airborne seconds to learn from"
+        )
+    actual, windows = np.split(sample.rows, [len(HORIZONS_S)], axis=1)
+    return Cases(windows.reshape(-1, SECONDS, len(channels)), actual)
+
+
+def fit_forecaster(
+    method: str, channels: tuple[str, ...], training: Cases, validation: Cases, seed: int
+) -> Forecaster:
+    return Forecaster(method, channels, METHODS[method].fit(training, validation, seed))
+
+
+def errors(predicted: Floats, actual: Floats) -> dict[str, float]:
+    """MAPE divides by no less than half a unit; RMSLE takes the logarithm of size, keeping sign."""
+
+    def logarithm(values: Floats) -> Floats:
+        return np.sign(values) * np.log1p(np.abs(values))
+
+    misses = np.abs(predicted - actual)
+    by_horizon = np.nanmean(misses, axis=0)
+    return {
+        "MAE": float(by_horizon.mean()),
+        **{
+            f"MAE {horizon_s} s": float(each)
+            for horizon_s, each in zip(HORIZONS_S, by_horizon, strict=True)
+        },
+        "MAPE": float(100 * np.nanmean(misses / np.maximum(np.abs(actual), _LEAST_PERCENT_BASE))),
+        "RMSE": float(np.sqrt(np.nanmean(misses**2))),
+        "RMSLE": float(np.sqrt(np.nanmean((logarithm(predicted) - logarithm(actual)) ** 2))),
+    }
+
+
+def ranking(models: Iterable[Forecaster], validation: Cases) -> Scores:
+    """Best first."""
+    scores = {
+        each.method: errors(each.predict(validation.windows), validation.actual) for each in models
+    }
+    return dict(sorted(scores.items(), key=lambda item: item[1]["MAE"]))
+
+
+def on_shared_instants(flights: Iterable[Flight], *models: Forecaster) -> list[dict[str, float]]:
+    """Each model's errors where all of them forecast; nothing if that is nowhere."""
+    parts = []
+    for flight in flights:
+        made = [each for model in models if (each := forecast(flight, model))]
+        if len(made) == len(models):
+            shared = reduce(np.intersect1d, (each.time_s for each in made))
+            parts.append(
+                [
+                    np.stack([each.predicted, each.actual])[:, np.isin(each.time_s, shared)]
+                    for each in made
+                ]
+            )
+    return [errors(*np.concatenate(each, axis=1)) for each in zip(*parts, strict=True)]
+
+
+def with_limits(model: Forecaster, flights: Iterable[Routine]) -> Forecaster:
+    """With the least limits at which the routine parts of these flights seldom raise an event."""
+    misses, hours = [], 0.0
+    for each in flights:
+        if forecasts := forecast(each.flight, model):
+            time_s, sustained = forecasts.sustained_misses()
+            routine = np.ones(len(time_s), bool)
+            for start_s, end_s in each.excepted:
+                routine &= (time_s < start_s - 10) | (time_s > end_s + 10)
+            misses.append(sustained[routine])
+            hours += routine.sum() / 3600
+    sustained = np.concatenate([np.zeros((1, len(HORIZONS_S))), *misses])
+    usual = np.maximum(np.quantile(sustained, 0.99, axis=0), 1e-6)
+    peaks = np.max([sustained[:, n] / usual[n] for n in WATCHED], axis=0)
+    factor = peaks.max()
+    # Coming down from above, since at low limits the events run together and seem few again.
+    while (
+        factor > 1 and len(episodes(sustained, usual * factor * 0.97)) <= _EVENTS_PER_HOUR * hours
+    ):
+        factor *= 0.97
+    return replace(model, limits=tuple((usual * max(factor, 1)).tolist()))

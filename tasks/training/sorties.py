@@ -1,0 +1,73 @@
+"""Simulated sorties as the models meet real ones: recorded, cleaned and denoised."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from flightlake.recording import Recording, Track
+from flightlake.simulator import RECORDERS, fly_sortie, random_recorder, record
+from flightlake.tasks.cleaning import clean
+from flightlake.tasks.denoise import denoise
+from flightlake.tasks.training.examples import Example
+
+ANY_RECORDER = "any"
+# Types that the shipped weights have never seen, kept for scoring.
+LEFT_OUT = ("c182", "pc7", "T38", "MD11")
+SCORED = {"flight_test": "at 10 Hz with all channels", "garmin": "at 1 Hz with a Garmin's channels"}
+# No model reads these, and hundreds of flights are held at once.
+_UNUSED = ("latitude_deg", "longitude_deg", "throttle", "elevator", "aileron", "rudder", "flaps")
+
+
+@dataclass(frozen=True)
+class Booking:
+    aircraft: str
+    seed: tuple[int, ...]
+    recorders: Sequence[str]
+
+
+def bookings(
+    sorties: Mapping[str, int], seed: Sequence[int], recorders: Sequence[str]
+) -> list[Booking]:
+    return [
+        Booking(name, (*seed, n), recorders)
+        for name, count in sorties.items()
+        for n in range(count)
+    ]
+
+
+# What users' own figures are learned beside, and what a new version is compared on.
+PRACTICE = bookings({"c172p": 2, "t6texan2": 3, "T37": 2, "A4": 1}, (0, 2), [ANY_RECORDER])
+FROZEN = bookings({"c182": 2, "pc7": 2, "T38": 2, "MD11": 1}, (0, 3), [ANY_RECORDER])
+
+
+def for_scoring(count: int, seed: int) -> list[Booking]:
+    """Sorties in the types left out, with the transport flying one in seven."""
+    types = (*LEFT_OUT, *LEFT_OUT[:-1])
+    return [Booking(types[n % len(types)], (seed, 4, n), list(SCORED)) for n in range(count)]
+
+
+def fly(booking: Booking) -> list[Example]:
+    """One sortie, through each of its recorders."""
+    rng = np.random.default_rng([*booking.seed, *booking.aircraft.encode()])
+    sortie = fly_sortie(booking.aircraft, int(rng.integers(2**31)))
+    examples = []
+    for name in booking.recorders:
+        recorder = random_recorder(rng) if name == ANY_RECORDER else RECORDERS[name]
+        kept = tuple(channel for channel in recorder.channels if channel not in _UNUSED)
+        columns = record(sortie, replace(recorder, channels=kept), int(rng.integers(2**31)))
+        (flight,) = clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))
+        examples.append(
+            Example(
+                flight,
+                denoise(flight.signals),
+                "transport" if sortie.category == "transport" else "trainer",
+                group=f"{booking.aircraft} {booking.seed}",
+                maneuvers=sortie.maneuvers,
+                phases=sortie.phases,
+                hazards=sortie.hazards,
+                unusual=sortie.unusual,
+                simulated=True,
+            )
+        )
+    return examples

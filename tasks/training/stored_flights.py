@@ -1,0 +1,57 @@
+"""The lake's flights as training examples, read one at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from flightlake.channels import CHANNELS
+from flightlake.flight import Flight, Signals
+from flightlake.labels import ABNORMAL
+from flightlake.lake import Lake
+from flightlake.lake.reader import literal
+from flightlake.profile import Category
+from flightlake.tasks.denoise import denoise
+from flightlake.tasks.training.examples import Example
+from flightlake.tasks.training.forecast import Routine
+from flightlake.tasks.training.request import Request
+
+
+def stored_flight(lake: Lake, flight_id: str) -> tuple[Flight, Category]:
+    """A flight as cleaning left it, and its category."""
+    row, frame = lake.flight(flight_id), lake.signals(flight_id)
+    channels = {
+        name: frame[name].to_numpy(np.float64) for name in CHANNELS if frame[name].notna().any()
+    }
+    signals = Signals(row["rate_hz"], row["start_s"], channels)
+    airborne, bridged = frame["airborne"].to_numpy(), frame["bridged"].to_numpy()
+    derived = tuple(row["derived"].split(","))
+    return Flight(
+        row["flight_id"], signals, airborne, bridged, row["fingerprint"], derived=derived
+    ), row["category"]
+
+
+def stored_examples(request: Request) -> Iterator[Example]:
+    lake = Lake(request.lake)
+    for flight_id, labels in request.labels.items():
+        flight, category = stored_flight(lake, flight_id)
+        kinds: dict[str, Any] = {request.task: labels}
+        if request.task == "states":
+            hazards = [each for each in labels if each.label == ABNORMAL]
+            kinds = {"hazards": hazards, "calm": [each for each in labels if each not in hazards]}
+        smooth, complete = denoise(flight.signals), flight_id in request.complete
+        yield Example(flight, smooth, category, flight_id, complete=complete, **kinds)
+
+
+def routine_flights(request: Request) -> Iterator[Routine]:
+    lake = Lake(request.lake)
+    ids = ", ".join(map(literal, request.labels))
+    excepted = defaultdict(list)
+    for flight_id, start_s, end_s in lake.run(
+        f"select flight_id, start_s, end_s from states where state = 'abnormal' and flight_id in ({ids})",
+        lambda result: result.fetchall(),
+    ):
+        excepted[flight_id].append((start_s, end_s))
+    for flight_id in request.labels:
+        yield Routine(stored_flight(lake, flight_id)[0], excepted[flight_id])

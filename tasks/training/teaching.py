@@ -1,0 +1,165 @@
+"""Teaching the maneuver model from users' labels, from as little as one example of each."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from flightlake.arrays import Floats
+from flightlake.catalogue import CATALOGUE
+from flightlake.labels import OTHER, Label
+from flightlake.models import dtw
+from flightlake.models.maneuver_model import ManeuverModel
+from flightlake.models.motion import WIDTH, Motion
+from flightlake.models.networks import Device
+from flightlake.models.recogniser import spans_of
+from flightlake.models.uadtw import STEPS
+from flightlake.spans import shared_s
+from flightlake.tasks.maneuvers import NOT, can_find_maneuvers
+from flightlake.tasks.training.examples import Example
+from flightlake.tasks.training.matching import finds_in, is_right
+from flightlake.tasks.training.recogniser import Flown, Recipe, fit_recogniser
+
+# Variations of one flight differ far less than two pilots do, hence the room.
+_RECIPE = Recipe(latent=6, epochs=10, standards_per_class=2, cuts=3, others=60, room=4)
+_VARIATIONS = 40
+# Of each class, so that memory and time stop growing with the number of labels.
+_MOST_EXAMPLES = 200
+_CONTEXT_S = 60
+# In variances of the example: nearer than this, a catalogue maneuver is the same figure.
+_SAME_FIGURE = 0.3
+
+
+def teach(
+    model: ManeuverModel,
+    examples: Iterable[Example],
+    ordinary: Sequence[Example],
+    seed: int,
+    device: Device = None,
+) -> ManeuverModel:
+    """The model, taught whatever the catalogue's recognisers get wrong in the examples.
+
+    `ordinary` flights are simulated, and show what the new figures are not.
+    """
+    rng, untaught = np.random.default_rng(seed), replace(model, taught=None, aliases={})
+    excerpts: list[Flown] = []
+    counts: Counter[str] = Counter()
+    for example in examples:
+        if can_find_maneuvers(example.smooth):
+            lessons, context = _lessons(example, untaught)
+            lessons = [each for each in lessons if counts[each.label] < _MOST_EXAMPLES]
+            counts.update(each.label for each in lessons)
+            excerpts += _excerpts(example, lessons, context)
+    if not counts:
+        return untaught
+
+    flown = []
+    for excerpt in excerpts:
+        rarest = min(counts[each.label] for each in excerpt.labels if each.label in counts)
+        flown += [excerpt, *(_flown_again(excerpt, rng) for _ in range(_VARIATIONS // rarest))]
+    others = [
+        Flown(Motion.of(e.smooth, e.flight.airborne).either_way_round(), e.maneuvers)
+        for e in ordinary
+    ]
+    aliases = _aliases(excerpts, others, [name for name in counts if not name.startswith(NOT)])
+    flown += [_as_contrast(each, counts, aliases) for each in others]
+    taught = fit_recogniser(flown, sorted(counts), _RECIPE, seed, device)
+    return replace(untaught, taught=taught, aliases=aliases)
+
+
+def _lessons(example: Example, model: ManeuverModel) -> tuple[list[Label], list[Label]]:
+    """What there is to learn (figures missed, and finds rejected), and the other known stretches."""
+    finds = finds_in(example, model)
+    figures = [each for each in example.maneuvers if each.label != OTHER]
+    rejected = [each for each in example.maneuvers if each.label == OTHER]
+    missed = [each for each in figures if not is_right(each, finds)]
+    unwanted = [
+        Label(*find.span, NOT + find.label)
+        for find in finds
+        if any(2 * shared_s(find.span, each.span) > find.end_s - find.start_s for each in rejected)
+    ]
+    context = [Label(*each.span, OTHER) for each in example.maneuvers if each not in missed]
+    return missed + unwanted, context
+
+
+def _excerpts(example: Example, lessons: list[Label], context: list[Label]) -> list[Flown]:
+    """The flight around each cluster of lessons."""
+    motion = Motion.of(example.smooth, example.flight.airborne).either_way_round()
+    clusters: list[list[Label]] = []
+    for lesson in sorted(lessons, key=lambda each: each.start_s):
+        if not clusters or lesson.start_s > clusters[-1][-1].end_s + 2 * _CONTEXT_S:
+            clusters.append([])
+        clusters[-1].append(lesson)
+    excerpts = []
+    for cluster in clusters:
+        start_s = max(cluster[0].start_s - _CONTEXT_S, motion.start_s)
+        end_s = min(max(each.end_s for each in cluster) + _CONTEXT_S, motion.end_s)
+        known = [each for each in context if shared_s(each.span, (start_s, end_s))]
+        excerpts.append(
+            _retimed(
+                Flown(motion, cluster + known, example.complete),
+                np.arange(start_s, end_s, 1 / motion.rate_hz),
+                np.ones(WIDTH),
+            )
+        )
+    return excerpts
+
+
+def _flown_again(flown: Flown, rng: np.random.Generator) -> Flown:
+    """As another pilot might fly it: lines and radii of other lengths, at another load and speed."""
+    motion = flown.motion
+    count = len(motion.integrals)
+    figure_s = float(np.median(np.diff(spans_of(flown.labels))))
+    knots = np.arange(0, count + 1, max(figure_s / 6 * motion.rate_hz, 1))
+    tempo = np.exp(
+        rng.normal(0, 0.15) + np.interp(np.arange(count), knots, rng.normal(0, 0.35, len(knots)))
+    )
+    elapsed = np.cumsum(tempo) - tempo[0]
+    places = np.interp(np.arange(int(elapsed[-1]) + 1), elapsed, np.arange(count))
+    spread = np.where(np.arange(WIDTH) < 8, 0.06, 0.3)  # Geometry varies less than load and speed.
+    return _retimed(flown, motion.start_s + places / motion.rate_hz, np.exp(rng.normal(0, spread)))
+
+
+def _retimed(flown: Flown, instants_s: Floats, gains: Floats) -> Flown:
+    motion = flown.motion.varied(instants_s, gains)
+    new_s = np.linspace(motion.start_s, motion.end_s, len(instants_s))
+    spans = np.interp(spans_of(flown.labels), instants_s, new_s).tolist()
+    labels = [Label(*span, each.label) for span, each in zip(spans, flown.labels, strict=True)]
+    return Flown(motion, labels, flown.complete)
+
+
+def _aliases(excerpts: list[Flown], ordinary: list[Flown], names: list[str]) -> dict[str, str]:
+    """For each new name that is only another word for a catalogue maneuver, that maneuver."""
+
+    def sequences(flights: list[Flown], name: str) -> Floats:
+        cuts = (
+            (f.motion, spans_of([each for each in f.labels if each.label == name])) for f in flights
+        )
+        return np.concatenate([motion.sequences(spans, STEPS) for motion, spans in cuts])
+
+    catalogued = (
+        {name: each for name in CATALOGUE if len(each := sequences(ordinary, name))}
+        if ordinary
+        else {}
+    )
+    aliases = {}
+    for name in set(names) - CATALOGUE.keys():
+        example = sequences(excerpts, name)[0]
+        sides = (example, example * excerpts[0].motion.mirror)
+        apart = {
+            known: np.median(np.minimum(*(dtw.distances(side, each) for side in sides)))
+            for known, each in catalogued.items()
+        }
+        nearest = min(apart, key=lambda known: apart[known], default=None)
+        if nearest and apart[nearest] < _SAME_FIGURE * STEPS * example.var(axis=0).sum():
+            aliases[name] = nearest
+    return aliases
+
+
+def _as_contrast(flown: Flown, taught: Iterable[str], aliases: dict[str, str]) -> Flown:
+    """A simulated flight in which a maneuver is a further example only of its own or an alias's name."""
+    renamed = {known: name for name, known in aliases.items()} | {name: name for name in taught}
+    return replace(
+        flown, labels=[Label(*e.span, renamed.get(e.label, OTHER)) for e in flown.labels]
+    )
