@@ -1,0 +1,80 @@
+import pytest
+from lakes import ingest
+from synthetic import circuit, one_after_another
+
+from flightlake.errors import UsageError
+from flightlake.label_file import LabelsError
+from flightlake.labels import Label
+from flightlake.lake.labelled import labels_in_lake
+
+CLEAN = "file,start_s,end_s,label\na/log.csv,250.5,278,steep_turn\n"
+
+
+@pytest.fixture(scope="module")
+def lake(tmp_path_factory):
+    card = tmp_path_factory.mktemp("card")
+    frames = {
+        "a/log.csv": circuit(),
+        "b/log.csv": circuit(seed=1),
+        "copy of a.csv": circuit(),
+        "two.csv": one_after_another(circuit(seed=2), circuit(seed=3), apart_s=1000),
+        "parked.csv": circuit()[:50],
+    }
+    for name, frame in frames.items():
+        (card / name).parent.mkdir(exist_ok=True)
+        frame.to_csv(card / name, index=False)
+    return ingest(card / "lake", card)
+
+
+@pytest.fixture
+def read(lake, tmp_path):
+    def labels(text, task="maneuvers"):
+        (tmp_path / "labels.csv").write_text(text)
+        return labels_in_lake(tmp_path / "labels.csv", task, lake)
+
+    return labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", ";").replace("250.5", "250,5"),
+        CLEAN.replace(",", "\t").upper(),
+        "\ufeffMy labels\r\n\r\n" + CLEAN.replace("\n", "\r\n,,,\r\n"),
+        CLEAN.replace("a/log", "a\\log").replace("steep_turn", " Steep Turn "),
+        CLEAN.replace("a/log.csv", "copy of a.csv"),
+        "label,note,end_s,start_s,file\nsteep_turn,good,278,250.5,a/log.csv",
+        CLEAN + "a/log.csv,250.5,278,steep_turn\na/log.csv,0,80,ground\n",
+    ],
+    ids=range(7),
+)
+def test_labels_as_people_save_them(read, text):
+    assert read(text) == read(CLEAN)
+    assert list(read(text).values()) == [[Label(250.5, 278, "steep_turn")]]
+
+
+def test_every_bad_row_is_reported_with_its_line(read):
+    rows = {
+        "absent.csv,1,9,loop": "no processed file",
+        "log.csv,1,9,loop": "give more of the path",
+        "a/log.csv,9,1,loop": "not after",
+        "a/log.csv,x,9,loop": "not a number",
+        "a/log.csv,1,,loop": "end_s '' is not a number",
+        "a/log.csv,1,9,": "label is empty",
+        "a/log.csv,590,700,loop": "not inside a flight",
+        "a/log.csv,1,9,imelmann": "very like 'immelmann'",
+        "a/log.csv,250,278,loop": "line 2 calls the same stretch",
+        "parked.csv,1,9,loop": "ground_only",
+        "a/log.csv,1,5,9,5,loop": "more cells",
+    }
+    with pytest.raises(LabelsError) as refused:
+        read(CLEAN + "\n".join(rows))
+    for line, (detail, cause) in enumerate(zip(refused.value.details, rows.values(), strict=True), 3):
+        assert detail.startswith(f"line {line}: ") and cause in detail
+
+
+def test_empty_times_mean_each_whole_flight_and_each_task_takes_its_own(read):
+    text = CLEAN + "two.csv,,,abnormal\n"
+    assert sorted(each[0].span for each in read(text, "states").values()) == [(0, 599), (1599, 2198)]
+    with pytest.raises(UsageError, match="no label for phases"):
+        read(text, "phases")
