@@ -75,7 +75,7 @@ CATALOGUE = {
     ),
     "lazy_eight": Maneuver(
         "Two opposite turns of about 180°, in each of which the nose rises,"
-        " then falls 12° or more to below the horizon",
+        " then falls 10° or more to below the horizon",
         training.lazy_eight,
         _first_turned,
     ),

@@ -6,26 +6,33 @@ from flightlake.airdata import GRAVITY_FPS2
 from flightlake.arrays import Floats
 from flightlake.catalogue.stretch import Stretch
 
+# In roll, pitch and yaw: more than light chop stirs up.
+_SWEEP_RMS_DPS = (3.5, 1.0, 1.5)
+
 
 def sine_sweep(stretch: Stretch) -> bool:
     if stretch.seconds < 10 or stretch.peak_bank > 60 or np.abs(stretch.pitch).max() > 30:
         return False
     rates_dps = stretch.rotation * stretch.rate_hz
-    return any(_swings(rate_dps, stretch.rate_hz) for rate_dps in rates_dps.T)
+    return any(
+        rate_dps.std() >= least_dps and _in_band(rate_dps, stretch.rate_hz)
+        for rate_dps, least_dps in zip(rates_dps.T, _SWEEP_RMS_DPS, strict=True)
+    )
 
 
-def _swings(rate_dps: Floats, rate_hz: float) -> bool:
+def _in_band(rate_dps: Floats, rate_hz: float) -> bool:
     """Whether most of a body rate's power lies in the sweep's band. Gusts spread theirs wider."""
     power = np.abs(np.fft.rfft(rate_dps - rate_dps.mean(), 4 * len(rate_dps))) ** 2
     hertz = np.fft.rfftfreq(4 * len(rate_dps), 1 / rate_hz)
     in_band = power[(hertz >= 0.26) & (hertz <= 0.44)].sum()
-    return bool(rate_dps.std() >= 0.7 and in_band >= 0.6 * power.sum())
+    # At three samples a swing, every dropped row smears the spectrum.
+    return bool(in_band >= (0.65 if rate_hz >= 2 else 0.55) * power.sum())
 
 
 def wind_up_turn(stretch: Stretch) -> bool:
     load_g = stretch.load_g
     peak = int(load_g.argmax())
-    if peak < max(stretch.samples(7), 3) or load_g[peak] < 1.6:
+    if peak < max(stretch.samples(7), len(load_g) // 2, 3) or load_g[peak] < 1.6:
         return False
     # A steep turn has most of its load within seconds; here each third of the build adds some.
     early, middle, late = (part.mean() - 1 for part in np.array_split(load_g[: peak + 1], 3))
@@ -52,7 +59,7 @@ def sideslip(stretch: Stretch) -> bool:
     return bool(
         stretch.seconds >= 5
         and abs(sideways_g) >= 0.06
-        and abs(bank_deg) >= 2
+        and abs(bank_deg) >= 1.5
         and stretch.peak_bank < 35
         and abs(turn_dps) < 1.5
         and np.ptp(stretch.heading) < 35

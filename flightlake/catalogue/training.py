@@ -36,7 +36,7 @@ def lazy_eight(stretch: Stretch) -> bool:
 def _rises_then_falls(pitch: Floats) -> bool:
     highest = int(pitch[: len(pitch) // 2 + 1].argmax())
     lowest = pitch[highest:].min()
-    return bool(6 <= pitch[highest] < 65 and lowest < 0 and pitch[highest] - lowest >= 12)
+    return bool(5 <= pitch[highest] < 65 and lowest < 0 and pitch[highest] - lowest >= 10)
 
 
 def stall(stretch: Stretch) -> bool:
@@ -51,8 +51,8 @@ def stall(stretch: Stretch) -> bool:
         falls.max() >= 4
         and pitch[before].max() >= 4
         and stretch.nose_above_path[before].max() >= 7
-        and speed_kt[: slowest + 1].max() > 1.06 * speed_kt[slowest]
-        and speed_kt[slowest:].max() > 1.06 * speed_kt[slowest]
+        and speed_kt[: slowest + 1].max() > 1.1 * speed_kt[slowest]
+        and speed_kt[slowest:].max() > 1.1 * speed_kt[slowest]
         # After a landing's flare the nose falls too, but there is no height left to lose.
         and (np.maximum.accumulate(altitude[broke:]) - altitude[broke:]).max() >= 12
         and np.abs(stretch.roll[: broke + 1]).mean() < 27

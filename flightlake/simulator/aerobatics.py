@@ -35,6 +35,7 @@ def immelmann(pilot: Pilot) -> Flying:
         side = pilot.side()
         half_roll_deg = side * (-side * pilot.state.roll_deg % 360)
         yield from roll_through(pilot, half_roll_deg, rate_dps, pilot.draw(0, 0.5))
+        yield from _settle(pilot, 1.5)
     yield from pilot.recover(1.5, 30)
 
 
@@ -44,7 +45,7 @@ def split_s(pilot: Pilot) -> Flying:
     yield from set_up(pilot, entry_kt, extra_height_ft=0.3 * pilot.aircraft.work_height_ft)
     yield from raise_nose(pilot, pilot.draw(3, 20), 1.6)
     heading_deg = pilot.state.heading_deg
-    with pilot.attempting("split_s"):
+    with pilot.attempting("split_s", lead_s=1.5):
         yield from roll_through(pilot, 180 * pilot.side(), rate_dps, pilot.draw(0.1, 0.6))
         angle_deg = 150 + pilot.state.pitch_deg
         yield from pull_through(pilot, angle_deg, load_g, heading_deg, inverted=True)
@@ -62,10 +63,17 @@ def aileron_roll(pilot: Pilot) -> Flying:
     load_g = pilot.draw(0.2, 1.0)
     for _ in steps(pilot.draw(0.4, 1.0)):
         yield Demand(load_g, 0, pilot.throttle)
-    with pilot.attempting("aileron_roll"):
+    with pilot.attempting("aileron_roll", lead_s=0.5):
         angle_deg = 360 * pilot.side() - pilot.state.roll_deg
         yield from roll_through(pilot, angle_deg, rate_dps, load_g)
+        yield from _settle(pilot, 0.5)
     yield from pilot.recover(2, 30)
+
+
+def _settle(pilot: Pilot, seconds: float) -> Flying:
+    """The moment that ends a roll, in which the wings come to rest."""
+    for _ in steps(seconds):
+        yield Demand(0.9, pilot.roll_to(0, 30), pilot.throttle)
 
 
 def cloverleaf(pilot: Pilot) -> Flying:

@@ -53,11 +53,6 @@ AIRCRAFT: dict[str, Aircraft] = {
             work_height_ft=1800, landing_flaps=0.67, piston=True,
         ),
         Aircraft(
-            "pa28", "trainer", rotate_kt=62, approach_kt=72, climb_kt=85, cruise_kt=108,
-            stall_kt=53, stall_alpha_deg=16, climb_fpm=800, thrust_g=0.25, roll_rate_dps=35,
-            work_height_ft=1600, landing_flaps=0.67, piston=True,
-        ),
-        Aircraft(
             "c310", "trainer", rotate_kt=90, approach_kt=100, climb_kt=115, cruise_kt=150,
             stall_kt=73, stall_alpha_deg=14, climb_fpm=1300, thrust_g=0.3, roll_rate_dps=35,
             work_height_ft=2500, landing_flaps=0.5, piston=True,

@@ -145,6 +145,7 @@ class Airframe:
         for lever in self._throttles:
             lever(throttle)
         if self._piston and self._steps % RATE_HZ == 0:
+            self._fdm["propulsion/starter_cmd"] = 1  # some engines die at idle
             mixture = math.exp(-self.state.altitude_ft / 27_000)
             for engine in self._engines:
                 self._fdm[f"fcs/mixture-cmd-norm[{engine}]"] = mixture

@@ -85,7 +85,9 @@ class Autopilot:
         trims = self._elevator_trim, self._aileron_trim, self._rudder_trim
         controls = Controls(
             self._elevator(state, pitch_rate, alpha, pressure, speed_fps),
-            self._aileron(state, self._roll_rate_rps, pressure, speed_fps),
+            self._aileron(
+                state, self._roll_rate_rps, pressure, speed_fps, slipping=demand.pedal is not None
+            ),
             clip(self._rudder_trim + pedal + damper, -1, 1),
             demand.throttle,
         )
@@ -134,11 +136,21 @@ class Autopilot:
         self._elevator_trim += (1.2 * feedback + 2 * (elevator - wanted)) * STEP_S
         return elevator
 
-    def _aileron(self, state: State, rate_rps: float, pressure: float, speed_fps: float) -> float:
+    def _aileron(
+        self,
+        state: State,
+        rate_rps: float,
+        pressure: float,
+        speed_fps: float,
+        *,
+        slipping: bool = False,
+    ) -> float:
         model = self._model
         feedback = self._bandwidth_rps * (rate_rps - state.roll_rate_rps)
         feedback /= model.aileron * pressure
-        if abs(rate_rps) < 0.2:
-            self._aileron_trim = clip(self._aileron_trim + 0.5 * feedback * STEP_S, -0.4, 0.4)
+        # A slip rolls the aircraft hard, and takes a standing aileron to hold.
+        if slipping or abs(rate_rps) < 0.2:
+            change = (2.0 if slipping else 0.5) * feedback * STEP_S
+            self._aileron_trim = clip(self._aileron_trim + change, -0.9, 0.9)
         steady = model.roll_damping * rate_rps / speed_fps / model.aileron
         return clip(self._aileron_trim + feedback - steady, -1, 1)

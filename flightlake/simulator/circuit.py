@@ -99,6 +99,7 @@ def join(pilot: Pilot, runway_deg: float) -> Flying:
     aircraft = pilot.aircraft
     height_ft = pilot.draw(700, 1000) if aircraft.piston else pilot.draw(1200, 2000)
     rate_fpm = aircraft.climb_fpm * pilot.draw(0.7, 1.1)
+    rate_fpm = max(rate_fpm, min(pilot.height_ft / 2.5, 1500))
     if pilot.height_ft > height_ft + rate_fpm:
         speed_kt = aircraft.cruise_kt * pilot.draw(0.9, 1.05)
         yield from pilot.change_height(height_ft + rate_fpm / 2, rate_fpm, speed_kt)

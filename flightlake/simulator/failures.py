@@ -19,7 +19,7 @@ DEPARTURE_LATERAL_G = 0.08
 def stuck_control(pilot: Pilot) -> Flying:
     """A surface jams where a small input had just put it."""
     surface = str(pilot.rng.choice(["elevator", "aileron", "rudder"]))
-    size = pilot.draw(0.7, 1.2) if surface == "rudder" else pilot.draw(0.2, 0.4)
+    size = pilot.draw(0.7, 1.2) if surface == "rudder" else pilot.draw(0.25, 0.45)
     yield from _fail(pilot, "stuck_control", surface, size, 0.7, pilot.draw(20, 45))
 
 
@@ -67,7 +67,7 @@ def _firm_input(pilot: Pilot, surface: str) -> float:
         return 0.6 * per_g / model.elevator
     if surface == "aileron":
         return math.radians(12) * model.roll_damping / speed_fps / model.aileron
-    return clip(abs(pilot.pedal_for(yaw_rps2=1.0)), 0.2, 0.7)
+    return clip(abs(pilot.pedal_for(yaw_rps2=1.0)), 0.35, 0.8)
 
 
 def departed(signals: Signals, category: str) -> bool:

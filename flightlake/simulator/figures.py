@@ -24,22 +24,22 @@ class Figure:
 
 
 FIGURES: dict[str, Figure] = {
-    "steep_turn": Figure(turning.steep_turn, 0.6, 1.3, 0.08),
+    "steep_turn": Figure(turning.steep_turn, 0.6, 1.2, 0.08),
     "hard_turn": Figure(turning.hard_turn, 0.9, 1.5, 0.15),
-    "orbit": Figure(turning.orbit, 0.75, 1.6, 0.5),
-    "climbing_turn": Figure(turning.climbing_turn, 0.2, 0.7, 0.4),
-    "descending_turn": Figure(turning.descending_turn, 0.3, 1.0, 0.4),
+    "orbit": Figure(turning.orbit, 0.8, 1.6, 0.5),
+    "climbing_turn": Figure(turning.climbing_turn, 0.15, 0.5, 0.4),
+    "descending_turn": Figure(turning.descending_turn, 0.25, 0.7, 0.4),
     "chandelle": Figure(training.chandelle, 0.9, 1.7),
     "lazy_eight": Figure(training.lazy_eight, 0.9, 1.6),
     "stall": Figure(training.stall, 0.7, 2.6),
     "loop": Figure(aerobatics.loop, 1.8),
-    "immelmann": Figure(aerobatics.immelmann, 1.8),
-    "split_s": Figure(aerobatics.split_s, 1.8),
-    "aileron_roll": Figure(aerobatics.aileron_roll, 1.8),
-    "cloverleaf": Figure(aerobatics.cloverleaf, 0.9),
+    "immelmann": Figure(aerobatics.immelmann, 2.0),
+    "split_s": Figure(aerobatics.split_s, 2.0),
+    "aileron_roll": Figure(aerobatics.aileron_roll, 2.0),
+    "cloverleaf": Figure(aerobatics.cloverleaf, 0.85),
     "sine_sweep": Figure(flight_test.sine_sweep, 1.0, 1.5),
     "wind_up_turn": Figure(flight_test.wind_up_turn, 1.0, 1.5),
-    "sideslip": Figure(flight_test.sideslip, 0.8, 1.2),
+    "sideslip": Figure(flight_test.sideslip, 0.8, 1.0),
 }
 
 

@@ -27,10 +27,12 @@ class _Booking:
 
 _AEROBATICS = ("loop", "aileron_roll", "immelmann", "split_s")
 _DEMO = (
-    _Booking("c172p", 1, ("steep_turn", "chandelle", "steep_turn"), ()),
-    _Booking("t6texan2", 1, ("chandelle", *_AEROBATICS), ("upset",)),
-    _Booking("T37", 1, (*_AEROBATICS, "steep_turn"), ()),
-    _Booking("737", 1, (), ("turbulence", "upset")),
+    _Booking(
+        "c172p", 1, ("steep_turn", "chandelle", "stall", "lazy_eight", "orbit", "sideslip"), ()
+    ),
+    _Booking("t6texan2", 1, ("chandelle", *_AEROBATICS, "cloverleaf", "hard_turn"), ("upset",)),
+    _Booking("T37", 1, (*_AEROBATICS, "steep_turn", "sine_sweep", "wind_up_turn"), ()),
+    _Booking("737", 1, ("descending_turn",), ("turbulence", "upset")),
 )
 
 
@@ -48,7 +50,7 @@ def write_fleet(
 
 
 def write_demo(folder: Path) -> list[Path]:
-    """Four sorties that between them hold every figure twice, turbulence and an upset."""
+    """Four sorties that between them hold every maneuver, turbulence and an upset."""
     return _write(folder, _DEMO, np.random.default_rng(0))
 
 

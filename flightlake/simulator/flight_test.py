@@ -16,7 +16,7 @@ def sine_sweep(pilot: Pilot) -> Flying:
     speed_kt = aircraft.cruise_kt * pilot.draw(0.85, 1.05)
     yield from set_up(pilot, None)
     yield from pilot.straight(pilot.draw(2, 8), speed_kt)
-    axis, size = pilot.rng.choice(["pitch", "roll", "yaw"]), pilot.draw(0.4, 1)
+    axis, size = pilot.rng.choice(["pitch", "roll", "yaw"]), pilot.draw(0.5, 1)
     seconds, first_hz = pilot.draw(15, 40), pilot.draw(0.3, 0.4)
     last_hz = pilot.draw(0.3, 0.4) if pilot.chance(0.6) else first_hz
     heading_deg, phase = pilot.state.heading_deg, pilot.side() * math.pi / 2
@@ -27,13 +27,13 @@ def sine_sweep(pilot: Pilot) -> Flying:
             swing = size * math.cos(phase) * (1 + 0.1 * pilot.pitch_wander)
             steady = pilot.hold(pilot.bank_for(heading_deg), 0, speed_kt, roll_rate_dps=4)
             if axis == "pitch":
-                most_g = 1.0 if aircraft.aerobatic else 0.6
+                most_g = 1.3 if aircraft.fast else 1.0 if aircraft.aerobatic else 0.6
                 yield steady._replace(load_g=steady.load_g + most_g * swing)
             elif axis == "roll":
                 most_dps = 45 if aircraft.aerobatic else 25
                 yield steady._replace(roll_rate_dps=steady.roll_rate_dps + most_dps * swing)
             else:
-                yield steady._replace(pedal=swing * pilot.pedal_for(yaw_rps2=0.4))
+                yield steady._replace(pedal=swing * pilot.pedal_for(yaw_rps2=0.45))
     yield from pilot.straight(pilot.draw(1, 5), speed_kt)
 
 
@@ -45,7 +45,11 @@ def wind_up_turn(pilot: Pilot) -> Flying:
     speed_kt = pilot.state.airspeed_kt
     most_g = min(0.72 * (speed_kt / aircraft.stall_kt) ** 2, 5 if aircraft.aerobatic else 2.9)
     peak_g, seconds = max(most_g * pilot.draw(0.75, 1), 1.9), pilot.draw(14, 32)
-    side, throttle, bend = pilot.side(), pilot.draw(0.55, 0.9), pilot.draw(1, 1.5)
+    side, throttle, bend = (
+        pilot.side(),
+        pilot.draw(0.6, 0.95) if aircraft.fast else pilot.draw(0.85, 1),
+        pilot.draw(1, 1.5),
+    )
     with pilot.attempting("wind_up_turn"):
         for step in steps(seconds):
             progress = step * STEP_S / seconds
@@ -54,7 +58,7 @@ def wind_up_turn(pilot: Pilot) -> Flying:
             path_rad = clip(path_rad, -0.4, -0.06 * progress)
             rising_g = 0.4 * (path_rad - pilot.path_rad) * state.true_airspeed_fps / GRAVITY_FPS2
             upward_g = clip(
-                math.cos(pilot.path_rad) + rising_g, 0.75 - 0.5 * progress, 0.99 * load_g
+                math.cos(pilot.path_rad) + rising_g, 0.92 - 0.7 * progress, 0.99 * load_g
             )
             yield steer(pilot, upward_g, side * math.sqrt(load_g**2 - upward_g**2), throttle)
         rate_dps = aircraft.roll_rate_dps * pilot.draw(0.3, 0.7)
@@ -67,7 +71,7 @@ def wind_up_turn(pilot: Pilot) -> Flying:
 
 def sideslip(pilot: Pilot) -> Flying:
     aircraft = pilot.aircraft
-    speed_kt = aircraft.cruise_kt * pilot.draw(0.78, 1.0)
+    speed_kt = aircraft.cruise_kt * pilot.draw(0.85, 1.05)
     yield from set_up(pilot, None)
     climb_fpm = 0 if pilot.chance(0.5) else -pilot.draw(200, 900)
     side = pilot.side()
@@ -79,22 +83,26 @@ def sideslip(pilot: Pilot) -> Flying:
 
 def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: float) -> Flying:
     """Lower the wing on one side, and press the other pedal so that the aircraft does not turn."""
-    wanted_g, onset_s = pilot.draw(0.11, 0.28), pilot.draw(1.5, 0.3 * seconds + 1)
+    wanted_g, onset_s = pilot.draw(0.12, 0.28), pilot.draw(1.5, 0.3 * seconds + 1)
     pedal = felt_g = 0.0
 
     def slipping() -> Demand:
         nonlocal felt_g
         felt_g += (pilot.state.lateral_g - felt_g) * STEP_S / 0.6
-        bank_deg = -math.degrees(felt_g) - 0.5 * math.degrees(pilot.state.yaw_rate_rps)
-        demand = pilot.hold(bank_deg - 2 * pilot.roll_wander, climb_fpm, speed_kt)
-        return demand._replace(pedal=-side * pedal * pilot.pedal_for(yaw_rps2=math.inf))
+        bank_deg = -math.degrees(felt_g) - math.degrees(pilot.state.yaw_rate_rps)
+        return pilot.hold(0, climb_fpm, speed_kt)._replace(
+            roll_rate_dps=pilot.roll_to(bank_deg + 1.5 * pilot.roll_wander, 15),
+            pedal=-side * pedal * pilot.pedal_for(yaw_rps2=math.inf),
+        )
 
     with pilot.attempting("sideslip"):
         for _ in steps(seconds):
             if pilot.height_ft < 120:
                 break
-            pedal = clip(pedal + clip(1 - abs(felt_g) / wanted_g, -1, 1) * STEP_S / onset_s, 0, 1)
+            # The slip ends where the aileron can no longer hold the wing down.
+            more = min(1 - abs(felt_g) / wanted_g, 3 * (0.9 - abs(pilot.controls.aileron)))
+            pedal = clip(pedal + clip(more, -1, 1) * STEP_S / onset_s, 0, 1)
             yield slipping()
-        for _ in steps(1.5):
-            pedal *= 0.92
+        for _ in steps(2):
+            pedal *= 0.94
             yield slipping()

@@ -169,7 +169,9 @@ class Pilot:
         for _ in steps(40):
             if self.state.airspeed_kt > 1.35 * aircraft.stall_kt:
                 break
-            yield self.hold(0, 0, aircraft.cruise_kt, throttle=1)
+            # Height is given up for speed where thrust alone will not do.
+            climb_fpm = 60 * clip(self.surplus_g - 0.04, -0.1, 0.02) * self.state.true_airspeed_fps
+            yield self.hold(0, climb_fpm, aircraft.cruise_kt, throttle=1)
         self.airframe.configure(0, gear_down=False)
         yield from self.straight(self.draw(3, 10), aircraft.cruise_kt)
 

@@ -29,7 +29,7 @@ def draw_figures(aircraft: Aircraft, rng: np.random.Generator) -> list[str]:
 
 
 def draw_hazards(rng: np.random.Generator) -> list[str]:
-    count = rng.choice(4, p=[0.3, 0.25, 0.25, 0.2])
+    count = rng.choice(4, p=[0.3, 0.2, 0.25, 0.25])
     return [str(name) for name in rng.permutation(list(HAZARDS))[:count]]
 
 
@@ -74,7 +74,7 @@ def fly_programme(
 
 def _draw_circuits(pilot: Pilot) -> int:
     if pilot.aircraft.piston:
-        return int(pilot.rng.choice(3, p=[0.25, 0.4, 0.35]))
+        return int(pilot.rng.choice(3, p=[0.3, 0.45, 0.25]))
     return int(pilot.aircraft.approach_kt <= 100 and pilot.chance(0.5))
 
 

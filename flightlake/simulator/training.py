@@ -31,7 +31,7 @@ def chandelle(pilot: Pilot, given_up_at: float = math.inf) -> Flying:
     entry_kt = min(loop_speed_kt(pilot), 1.25 * aircraft.cruise_kt) * pilot.draw(0.92, 1.02)
     yield from set_up(pilot, entry_kt)
     start_deg, angle_deg = pilot.turned_deg, pilot.draw(172, 190)
-    with pilot.attempting("chandelle"):
+    with pilot.attempting("chandelle" if given_up_at > 1 else "aborted_figure"):
         for _ in steps(90):
             state = pilot.state
             progress = side * (pilot.turned_deg - start_deg) / angle_deg
@@ -66,13 +66,13 @@ def _wingovers(pilot: Pilot, name: str, count: int) -> Flying:
     """Half turns to alternate sides, each climbing into its steepest bank and diving out of it."""
     aircraft = pilot.aircraft
     entry_kt = aircraft.cruise_kt * pilot.draw(0.98, 1.15 if aircraft.aerobatic else 1.08)
-    turning_g = pilot.draw(1.2, 2.1) if aircraft.aerobatic else pilot.draw(0.48, 0.85)
+    turning_g = pilot.draw(1.2, 2.1) if aircraft.aerobatic else pilot.draw(0.5, 0.85)
     yield from set_up(pilot, entry_kt)
     side, entry_fps = pilot.side(), pilot.state.true_airspeed_fps
     throttle = pilot.draw(0.6, 0.85) if aircraft.fast else pilot.draw(0.75, 0.95)
     with pilot.attempting(name):
         for _ in range(count):
-            top_fps = entry_fps * pilot.draw(0.66, 0.78)
+            top_fps = entry_fps * pilot.draw(0.62, 0.74)
             seconds = math.pi**2 / 2 * top_fps / (GRAVITY_FPS2 * turning_g)
             climb_ft = (entry_fps**2 - top_fps**2) / (2 * GRAVITY_FPS2)
             steepest_rad = 2 * math.pi * climb_ft / ((entry_fps + top_fps) * seconds)
@@ -95,23 +95,24 @@ def stall(pilot: Pilot) -> Flying:
     power_on = pilot.chance(0.4)
     yield from set_up(pilot, None)
     flaps = 0 if power_on or pilot.chance(0.2) else aircraft.landing_flaps
-    yield from _slow_down(pilot, aircraft.stall_kt * pilot.draw(1.3, 1.55), flaps)
+    yield from _slow_down(pilot, aircraft.stall_kt * pilot.draw(1.3, 1.6), flaps)
     if not power_on and pilot.chance(0.55):
         glide_kt, sink_fpm = pilot.state.airspeed_kt, pilot.draw(600, 1300)
         for _ in steps(pilot.draw(6, 18)):
             yield pilot.hold(0, -sink_fpm, glide_kt, throttle=0.1)
 
     full_break = pilot.chance(0.55)
-    share = pilot.draw(0.9, 1.05) if full_break else pilot.draw(0.68, 0.88)
+    share = pilot.draw(0.9, 1.05) if full_break else pilot.draw(0.74, 0.88)
     throttle = min(pilot.draw(0.7, 1), 0.2 / aircraft.thrust_g + 0.2) if power_on else 0.0
     bank_deg = pilot.side() * pilot.draw(8, 20) if pilot.chance(0.25) else 0
     pitch_deg = pilot.draw(16, 23) if power_on else pilot.draw(5, 12)
     raising_dps, wanted_deg = pilot.draw(1.2, 3.5), pilot.state.pitch_deg
+    creep_dps = pilot.draw(0.2, 0.9)
     for _ in steps(60):
         if math.degrees(pilot.state.alpha_rad) > share * aircraft.stall_alpha_deg:
             break
         # Once the nose is up, it creeps higher until the wing gives in.
-        wanted_deg += (raising_dps if wanted_deg < pitch_deg else 0.3) * STEP_S
+        wanted_deg += (raising_dps if wanted_deg < pitch_deg else creep_dps) * STEP_S
         pitch, bank = wanted_deg + 0.7 * pilot.pitch_wander, bank_deg + 2 * pilot.roll_wander
         yield hold_attitude(pilot, pitch, bank, 10, throttle)._replace(stall_margin=1.2)
     with pilot.attempting("stall", lead_s=STALL_LEAD_S):
@@ -141,12 +142,19 @@ def _break_and_recover(pilot: Pilot, full_break: bool) -> Flying:
         if pilot.state.pitch_deg < low_deg + 2:
             break
         yield Demand(load_g, pilot.roll_to(wing_deg, 25), min(pilot.throttle + 0.03, 1), 1.0)
-    for _ in steps(pilot.draw(0.5, 2.5)):
+    flying_kt = pilot.state.airspeed_kt * pilot.draw(1.08, 1.22)
+    for _ in steps(5):
+        if pilot.state.airspeed_kt > flying_kt:
+            break
         yield hold_attitude(pilot, low_deg, 0, 20, 1.0)
-    for step in steps(9):
-        if step * STEP_S > 4 and pilot.state.climb_fps > -1:
+    # Pulling any sooner, or any higher, would stall the wing again.
+    climb_deg, raising_dps = max(pilot.draw(3, 8), low_deg), pilot.draw(2, 5)
+    for step in steps(7):
+        if step * STEP_S > 3.5 and pilot.state.climb_fps > -1:
             return
-        yield pilot.hold(0, 200, pilot.aircraft.climb_kt, throttle=1, comfort_g=0.35)
+        yield hold_attitude(
+            pilot, min(low_deg + raising_dps * step * STEP_S, climb_deg), 0, 20, 1.0
+        )
 
 
 def slow_flight(pilot: Pilot) -> Flying:

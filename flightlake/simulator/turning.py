@@ -61,19 +61,21 @@ def climbing_turn(pilot: Pilot) -> Flying:
 def descending_turn(pilot: Pilot) -> Flying:
     """From a cruise descent or a glide to the fast spiral of an emergency descent."""
     aircraft = pilot.aircraft
-    yield from set_up(pilot, None)
+    yield from set_up(pilot, None, extra_height_ft=600)
     if aircraft.piston and pilot.chance(0.25):
         sink_fpm, speed_kt = pilot.draw(1200, 2600), aircraft.cruise_kt * pilot.draw(1.05, 1.25)
     else:
         sink_fpm = pilot.draw(380, aircraft.climb_fpm * (1.1 if aircraft.piston else 0.7))
         speed_kt = aircraft.cruise_kt * pilot.draw(0.72 if aircraft.piston else 0.82, 1.05)
-    yield from _sloping_turn(pilot, -min(sink_fpm, 0.8 * pilot.height_ft), speed_kt)
+    yield from _sloping_turn(pilot, -sink_fpm, speed_kt)
 
 
 def _sloping_turn(pilot: Pilot, climb_fpm: float, speed_kt: float) -> Flying:
     longer = not pilot.aircraft.fast and pilot.chance(0.35)
     angle_deg = pilot.draw(230, 400) if longer else pilot.draw(170, 230)
     bank_deg = gentle_bank_deg(pilot, 1.5 * angle_deg, speed_kt)
+    minutes = (angle_deg * speed_kt / (1091 * math.tan(math.radians(bank_deg))) + 20) / 60
+    climb_fpm = max(climb_fpm, -0.55 * pilot.height_ft / minutes)
     # The climb or descent often begins before the turn does, and outlasts it.
     for _ in steps(pilot.draw(-8, 12)):
         yield pilot.hold(0, climb_fpm, speed_kt)

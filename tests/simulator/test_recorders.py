@@ -8,13 +8,17 @@ from flightlake.simulator import RECORDERS, random_recorder, record
 def test_a_garmin_is_slow_sparse_and_lagged(full_sortie):
     flown = full_sortie("c172p")
     columns = record(flown, RECORDERS["garmin"], seed=0)
-    assert columns["time_s"][:3].tolist() == [0, 1, 2]
+    steps_s = np.diff(columns["time_s"])
+    assert (steps_s % 1 == 0).all()
+    assert 0.01 < (steps_s > 1).mean() < 0.12
+    assert "gps_altitude_ft" in columns
     assert not {"on_ground", "elevator", "roll_rate_dps", "radio_altitude_ft"} & set(columns)
     airspeed_kt = columns["airspeed_kt"]
     assert airspeed_kt[0] == 0
     assert airspeed_kt[airspeed_kt > 0].min() >= 20
     true_fpm = flown.signals["vertical_speed_fpm"][::25]
-    errors = [np.std(columns["vertical_speed_fpm"] - np.roll(true_fpm, lag)) for lag in range(4)]
+    seconds = columns["time_s"].astype(int)
+    errors = [np.std(columns["vertical_speed_fpm"] - true_fpm[seconds - lag]) for lag in range(4)]
     assert np.argmin(errors) in (1, 2)
 
 

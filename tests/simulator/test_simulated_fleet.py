@@ -3,21 +3,24 @@ import tomllib
 import pandas as pd
 import pytest
 
+from flightlake.catalogue import CATALOGUE
 from flightlake.errors import UsageError
-from flightlake.simulator import write_demo, write_fleet
-from flightlake.simulator.figures import FIGURES
+from flightlake.simulator import AIRCRAFT, write_demo, write_fleet
+from flightlake.simulator.figures import FIGURES, repertoire
 
 
-def test_the_demo_holds_every_figure_twice_and_abnormal_flight(tmp_path):
+def test_the_demo_holds_every_maneuver_and_abnormal_flight(tmp_path):
     paths = write_demo(tmp_path)
     labels = pd.read_csv(tmp_path / "labels.csv")
     assert {tmp_path / file for file in labels["file"]} == set(paths)
-    assert labels["label"].value_counts()[[*FIGURES, "abnormal"]].min() >= 2
+    assert set(FIGURES) == set(CATALOGUE) <= set(labels["label"])
+    twice = ["steep_turn", "chandelle", "loop", "immelmann", "split_s", "aileron_roll", "abnormal"]
+    assert labels["label"].value_counts()[twice].min() >= 2
     assert (labels[labels["file"].str.startswith("737")]["label"] == "abnormal").sum() == 2
     assert tomllib.loads((tmp_path / "c172p/profile.toml").read_text()) == {
         "fleet": "c172p",
         "category": "trainer",
-        "intended": ["steep_turn", "chandelle"],
+        "intended": repertoire(AIRCRAFT["c172p"]),
     }
 
 

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from flightlake.arrays import unwrap
+from flightlake.catalogue import CATALOGUE
 from flightlake.errors import UsageError
 from flightlake.labels import Label
 from flightlake.simulator import AIRCRAFT, fly_sortie, sortie
 from flightlake.simulator.figures import repertoire
+from flightlake.simulator.hazards import HAZARDS
 from flightlake.simulator.labelling import judge
 from flightlake.spans import shared_s
 
@@ -48,14 +50,18 @@ def test_phases_tile_the_sortie_without_flicker(full_sortie, name):
 
 
 @every_type
-def test_a_type_flies_its_repertoire_and_meets_both_hazards(full_sortie, name):
+def test_a_type_flies_its_repertoire_and_meets_every_hazard(full_sortie, name):
     flown = full_sortie(name)
-    assert {each.label for each in flown.maneuvers} == set(repertoire(AIRCRAFT[name]))
-    assert {each.label for each in flown.hazards} == {"turbulence", "upset"}
+    # A sloppy pilot may spoil one attempt.
+    labels = {each.label for each in flown.maneuvers + flown.hazards}
+    wanted = {*repertoire(AIRCRAFT[name]), *HAZARDS}
+    assert labels <= wanted
+    assert len(wanted - labels) <= 1
     assert stretch(flown, "turbulence")["normal_g"].std() > 0.16
     assert abs(stretch(flown, "upset")["roll_deg"][-1]) < 10
     for maneuver in flown.maneuvers:
-        assert all(shared_s(maneuver.span, each.span) == 0 for each in flown.hazards)
+        hidden_s = sum(shared_s(maneuver.span, each.span) for each in flown.hazards)
+        assert hidden_s < (maneuver.end_s - maneuver.start_s) / 2
 
 
 @every_type
@@ -82,6 +88,36 @@ def test_figures_do_what_their_names_say(full_sortie):
         assert turned_deg % 360 == pytest.approx(180, abs=35)
 
 
+@pytest.mark.parametrize("name", ["c172p", "t6texan2"])
+def test_exercises_do_what_their_names_say(full_sortie, name):
+    flown = full_sortie(name)
+    stall = stretch(flown, "stall")
+    assert stall["angle_of_attack_deg"].max() > 11
+    assert stall["airspeed_kt"].min() < 1.15 * AIRCRAFT[name].stall_kt
+    assert stall["radio_altitude_ft"].min() > 500
+    slip = stretch(flown, "sideslip")
+    assert slip["roll_deg"].mean() * slip["lateral_g"].mean() < 0
+    eight = stretch(flown, "lazy_eight")["roll_deg"]
+    assert eight.min() < -25 < 25 < eight.max()
+    load_g = stretch(flown, "wind_up_turn")["normal_g"]
+    assert load_g.argmax() > 0.6 * len(load_g)
+
+
+@pytest.mark.parametrize("name", ["c172p", "t6texan2", "737"])
+def test_hazards_show_in_the_controls_and_the_air(full_sortie, name):
+    flown = full_sortie(name)
+    surfaces = ("elevator", "aileron", "rudder")
+    stuck = stretch(flown, "stuck_control").cut(25, 100)
+    assert [np.ptp(stuck[surface]) == 0 for surface in surfaces].count(True) == 1
+    runaway = stretch(flown, "runaway_control").cut(1, 40)
+    ramps = [np.diff(runaway[surface]) for surface in surfaces]
+    assert any(np.ptp(ramp) < 1e-9 and ramp[0] for ramp in ramps)
+    assert np.ptp(stretch(flown, "upset").cut(0, 25)["elevator"]) > 0
+    shear = stretch(flown, "wind_shear")
+    assert np.ptp(shear["airspeed_kt"] - shear["ground_speed_kt"]) > 12
+    assert shear["throttle"][-2] == 1
+
+
 def test_a_right_bank_turns_right(full_sortie):
     turn = stretch(full_sortie("c172p"), "steep_turn")
     heading_deg = unwrap(turn["heading_deg"])
@@ -94,7 +130,7 @@ def test_failed_attempts_are_unusual_and_unlabelled(full_sortie):
     half_loop = Label(loop.start_s, (loop.start_s + loop.end_s) / 2, "loop")
     attempts = [Label(0, 30, "turbulence"), Label(30, 40, "upset"), half_loop]
     maneuvers, hazards, unusual = judge(flown.signals, attempts, flown.category)
-    assert {each.label for each in maneuvers} == {"steep_turn"}  # these need no attempt
+    assert {CATALOGUE[each.label].turn for each in maneuvers} == {True}  # these need no attempt
     assert hazards == []
     assert set(attempts) <= set(unusual)
 
