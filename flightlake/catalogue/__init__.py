@@ -81,7 +81,8 @@ CATALOGUE = {
     ),
     "stall": Maneuver(
         "Speed decays with the nose 7° or more above the flight path, then the nose falls 4° or"
-        " more in 3 s, height is lost and speed returns; from 12 s before the break to the recovery",
+        " more in 3 s, height is lost and speed returns;"
+        " from 12 s before the break to the recovery",
         training.stall,
     ),
     "loop": Maneuver(

@@ -154,7 +154,7 @@ def approach(pilot: Pilot, runway_deg: float, down_to_ft: float = 0.0) -> Flying
     retard_ft = 35 if aircraft.piston else 20
     if aircraft.piston and pilot.height_ft > down_to_ft + 350 and pilot.chance(0.2):
         yield from slip(
-            pilot, pilot.side(), pilot.draw(8, 20), -pilot.draw(700, 1200), 1.1 * speed_kt
+            pilot, pilot.side(), pilot.draw(10, 22), -pilot.draw(700, 1200), 1.2 * speed_kt
         )
     for _ in steps(600):
         state = pilot.state

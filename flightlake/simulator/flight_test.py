@@ -33,7 +33,9 @@ def sine_sweep(pilot: Pilot) -> Flying:
                 most_dps = 45 if aircraft.aerobatic else 25
                 yield steady._replace(roll_rate_dps=steady.roll_rate_dps + most_dps * swing)
             else:
-                yield steady._replace(pedal=swing * pilot.pedal_for(yaw_rps2=0.45))
+                yield steady._replace(
+                    pedal=swing * pilot.pedal_for(yaw_rps2=0.8 if aircraft.fast else 0.5)
+                )
     yield from pilot.straight(pilot.draw(1, 5), speed_kt)
 
 
@@ -47,7 +49,7 @@ def wind_up_turn(pilot: Pilot) -> Flying:
     peak_g, seconds = max(most_g * pilot.draw(0.75, 1), 1.9), pilot.draw(14, 32)
     side, throttle, bend = (
         pilot.side(),
-        pilot.draw(0.6, 0.95) if aircraft.fast else pilot.draw(0.85, 1),
+        pilot.draw(0.75, 1) if aircraft.fast else pilot.draw(0.85, 1),
         pilot.draw(1, 1.5),
     )
     with pilot.attempting("wind_up_turn"):
@@ -55,7 +57,7 @@ def wind_up_turn(pilot: Pilot) -> Flying:
             progress = step * STEP_S / seconds
             state, load_g = pilot.state, 1.02 + (peak_g - 1) * progress**bend
             path_rad = pilot.surplus_g + 1.5 * (state.airspeed_kt / speed_kt - 1)
-            path_rad = clip(path_rad, -0.4, -0.06 * progress)
+            path_rad = clip(path_rad, -0.5, -0.06 * progress)
             rising_g = 0.4 * (path_rad - pilot.path_rad) * state.true_airspeed_fps / GRAVITY_FPS2
             upward_g = clip(
                 math.cos(pilot.path_rad) + rising_g, 0.92 - 0.7 * progress, 0.99 * load_g
@@ -83,7 +85,7 @@ def sideslip(pilot: Pilot) -> Flying:
 
 def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: float) -> Flying:
     """Lower the wing on one side, and press the other pedal so that the aircraft does not turn."""
-    wanted_g, onset_s = pilot.draw(0.12, 0.28), pilot.draw(1.5, 0.3 * seconds + 1)
+    wanted_g, onset_s = pilot.draw(0.12, 0.28), pilot.draw(1.8, 0.2 * seconds + 1)
     pedal = felt_g = 0.0
 
     def slipping() -> Demand:
@@ -95,12 +97,16 @@ def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: fl
             pedal=-side * pedal * pilot.pedal_for(yaw_rps2=math.inf),
         )
 
+    for _ in steps(5):
+        if abs(pilot.state.roll_deg) < 5:
+            break
+        yield pilot.hold(0, climb_fpm, speed_kt)
     with pilot.attempting("sideslip"):
         for _ in steps(seconds):
             if pilot.height_ft < 120:
                 break
             # The slip ends where the aileron can no longer hold the wing down.
-            more = min(1 - abs(felt_g) / wanted_g, 3 * (0.9 - abs(pilot.controls.aileron)))
+            more = min(max(1 - abs(felt_g) / wanted_g, 0), 3 * (0.9 - abs(pilot.controls.aileron)))
             pedal = clip(pedal + clip(more, -1, 1) * STEP_S / onset_s, 0, 1)
             yield slipping()
         for _ in steps(2):

@@ -75,7 +75,7 @@ def _wingovers(pilot: Pilot, name: str, count: int) -> Flying:
             top_fps = entry_fps * pilot.draw(0.62, 0.74)
             seconds = math.pi**2 / 2 * top_fps / (GRAVITY_FPS2 * turning_g)
             climb_ft = (entry_fps**2 - top_fps**2) / (2 * GRAVITY_FPS2)
-            steepest_rad = 2 * math.pi * climb_ft / ((entry_fps + top_fps) * seconds)
+            steepest_rad = min(math.tau * climb_ft / ((entry_fps + top_fps) * seconds), 0.55)
             fastest_rps = side * pilot.draw(0.97, 1.08) * math.pi**2 / 2 / seconds
             for step in steps(seconds):
                 phase = math.pi * step * STEP_S / seconds
@@ -134,7 +134,9 @@ def _slow_down(pilot: Pilot, speed_kt: float, flaps: float) -> Flying:
 
 def _break_and_recover(pilot: Pilot, full_break: bool) -> Flying:
     top_deg = pilot.state.pitch_deg
-    low_deg = min(top_deg - pilot.draw(6, 12), pilot.draw(-12, 0) if full_break else 5)
+    low_deg = min(
+        top_deg - pilot.draw(6, 12), pilot.draw(-12, 0) if full_break else pilot.draw(-2, 4)
+    )
     dropping = full_break and pilot.chance(0.5)
     wing_deg = pilot.state.roll_deg + pilot.side() * pilot.draw(8, 35) if dropping else 0
     load_g = pilot.draw(0.4, 0.7) if full_break else pilot.draw(0.62, 0.82)

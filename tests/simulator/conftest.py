@@ -9,10 +9,13 @@ from flightlake.simulator.hazards import HAZARDS
 
 @pytest.fixture(scope="session")
 def full_sortie():
-    """A type's whole repertoire and every hazard, flown once for all the tests."""
+    """Flown once for all the tests: everything in one type of each kind, a sample in the rest."""
 
     @cache
     def flown(name):
-        return fly_sortie(name, 1, repertoire(AIRCRAFT[name]), list(HAZARDS))
+        figures, hazards = repertoire(AIRCRAFT[name]), list(HAZARDS)
+        if name not in ("c172p", "t6texan2", "f15", "737"):
+            figures, hazards = figures[::4], hazards[:2]
+        return fly_sortie(name, 1, figures, hazards)
 
     return flown

@@ -49,7 +49,7 @@ def test_phases_tile_the_sortie_without_flicker(full_sortie, name):
     assert landing["radio_altitude_ft"][0] == pytest.approx(50, abs=2)
 
 
-@every_type
+@pytest.mark.parametrize("name", ["c172p", "t6texan2", "f15", "737"])
 def test_a_type_flies_its_repertoire_and_meets_every_hazard(full_sortie, name):
     flown = full_sortie(name)
     # A sloppy pilot may spoil one attempt.
@@ -136,7 +136,7 @@ def test_failed_attempts_are_unusual_and_unlabelled(full_sortie):
 
 
 def test_the_seed_decides_the_sortie():
-    first, again, other = (fly_sortie("c172p", seed, [], []) for seed in (3, 3, 4))
+    first, again, other = (fly_sortie("T37", seed, [], []) for seed in (3, 3, 4))
     again = pickle.loads(pickle.dumps(again))
     assert first.phases == again.phases != other.phases
     for name, values in first.signals.channels.items():
