@@ -56,5 +56,6 @@ def stall(stretch: Stretch) -> bool:
         # After a landing's flare the nose falls too, but there is no height left to lose.
         and (np.maximum.accumulate(altitude[broke:]) - altitude[broke:]).max() >= 12
         and np.abs(stretch.roll[: broke + 1]).mean() < 27
+        and np.ptp(stretch.heading) < 135
         and stretch.peak_bank < 90
     )

@@ -189,6 +189,8 @@ class Derivatives:
     pitch_damping: float  # per rad/s, times the true airspeed in ft/s
     roll_damping: float
     lift_slope: float  # g per radian of angle of attack
+    yaw_stiffness: float  # per radian of sideslip
+    side_force: float  # g per radian of sideslip
 
 
 @cache
@@ -221,6 +223,8 @@ def derivatives(aircraft: Aircraft) -> Derivatives:
         pitch_damping=response("ic/q-rad_sec", pitch) * fdm["velocities/vt-fps"],
         roll_damping=response("ic/p-rad_sec", roll) * fdm["velocities/vt-fps"],
         lift_slope=response("ic/alpha-rad", "forces/fwz-aero-lbs") / fdm["inertia/weight-lbs"],
+        yaw_stiffness=response("ic/beta-rad", yaw),
+        side_force=response("ic/beta-rad", "forces/fby-aero-lbs") / fdm["inertia/weight-lbs"],
     )
 
 

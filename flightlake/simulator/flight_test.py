@@ -85,7 +85,10 @@ def sideslip(pilot: Pilot) -> Flying:
 
 def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: float) -> Flying:
     """Lower the wing on one side, and press the other pedal so that the aircraft does not turn."""
-    wanted_g, onset_s = pilot.draw(0.12, 0.28), pilot.draw(1.8, 0.2 * seconds + 1)
+    wanted_g, onset_s = pilot.draw(0.12, 0.28), pilot.draw(1.2, 0.1 * seconds + 1)
+    pressure = pilot.state.dynamic_pressure_psf
+    sideslip_rad = wanted_g / abs(pilot.model.side_force * pressure)
+    full_pedal = pilot.pedal_for(yaw_rps2=sideslip_rad * pilot.model.yaw_stiffness * pressure)
     pedal = felt_g = 0.0
 
     def slipping() -> Demand:
@@ -94,7 +97,7 @@ def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: fl
         bank_deg = -math.degrees(felt_g) - math.degrees(pilot.state.yaw_rate_rps)
         return pilot.hold(0, climb_fpm, speed_kt)._replace(
             roll_rate_dps=pilot.roll_to(bank_deg + 1.5 * pilot.roll_wander, 15),
-            pedal=-side * pedal * pilot.pedal_for(yaw_rps2=math.inf),
+            pedal=-side * pedal * full_pedal,
         )
 
     for _ in steps(5):
@@ -103,11 +106,11 @@ def slip(pilot: Pilot, side: int, seconds: float, climb_fpm: float, speed_kt: fl
         yield pilot.hold(0, climb_fpm, speed_kt)
     with pilot.attempting("sideslip"):
         for _ in steps(seconds):
-            if pilot.height_ft < 120:
+            if pilot.height_ft < 120 or pilot.state.airspeed_kt < 0.7 * speed_kt:
                 break
             # The slip ends where the aileron can no longer hold the wing down.
-            more = min(max(1 - abs(felt_g) / wanted_g, 0), 3 * (0.9 - abs(pilot.controls.aileron)))
-            pedal = clip(pedal + clip(more, -1, 1) * STEP_S / onset_s, 0, 1)
+            more = min(1 - abs(felt_g) / wanted_g, 3 * (0.9 - abs(pilot.controls.aileron)))
+            pedal = clip(pedal + clip(more, -1, 1) * STEP_S / onset_s, 0, 1 / abs(full_pedal))
             yield slipping()
         for _ in steps(2):
             pedal *= 0.94

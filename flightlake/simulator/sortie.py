@@ -103,6 +103,8 @@ def _run(pilot: Pilot, programme: Flying) -> dict[str, Floats]:
     for demand in programme:
         rolling_gust = pilot.weather.blow(airframe)
         if isinstance(demand, Demand):
+            if state.on_ground and state.airspeed_kt < 0.5 * pilot.aircraft.stall_kt:
+                raise CrashError(f"Stranded on the ground at {pilot.time_s:.0f} s")
             controls = autopilot.fly(state, demand)
         else:
             controls, steering = autopilot.roll(state, demand)

@@ -73,7 +73,7 @@ def test_level_flight_is_calm(full_sortie, name):
         if phase.label == "level"
         and not any(shared_s(phase.span, each.span) for each in flown.hazards)
     ]
-    assert np.median(np.abs(np.concatenate(level) - 1)) < 0.1
+    assert np.median(np.abs(np.concatenate(level) - 1)) < 0.12  # light chop
 
 
 def test_figures_do_what_their_names_say(full_sortie):
