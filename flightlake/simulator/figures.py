@@ -24,7 +24,7 @@ class Figure:
 
 
 FIGURES: dict[str, Figure] = {
-    "steep_turn": Figure(turning.steep_turn, 0.6, 1.2, 0.08),
+    "steep_turn": Figure(turning.steep_turn, 0.8, 1.4, 0.08),
     "hard_turn": Figure(turning.hard_turn, 0.9, 1.5, 0.15),
     "orbit": Figure(turning.orbit, 0.8, 1.6, 0.5),
     "climbing_turn": Figure(turning.climbing_turn, 0.15, 0.5, 0.4),

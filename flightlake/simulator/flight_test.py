@@ -69,6 +69,7 @@ def wind_up_turn(pilot: Pilot) -> Flying:
                 break
             yield Demand(1.3, pilot.roll_to(0, rate_dps), throttle)
     yield from pilot.recover(2.5 if aircraft.aerobatic else 1.6, 20)
+    yield from pilot.straight(4, speed_kt)  # or its bank would run on into the next turn
 
 
 def sideslip(pilot: Pilot) -> Flying:

@@ -87,6 +87,7 @@ def _wingovers(pilot: Pilot, name: str, count: int) -> Flying:
                 yield steer(pilot, level + g_per_rps * rising_rps, turn_g, throttle)
             side = -side
     yield from pilot.recover(1.5, 20)
+    yield from pilot.straight(4, entry_kt)  # or the last bank would run on into the next turn
 
 
 def stall(pilot: Pilot) -> Flying:
