@@ -75,13 +75,14 @@ CATALOGUE = {
     ),
     "lazy_eight": Maneuver(
         "Two opposite turns of about 180°, in each of which the nose rises,"
-        " then falls 12° or more to below the horizon",
+        " then falls 10° or more to below the horizon",
         training.lazy_eight,
         _first_turned,
     ),
     "stall": Maneuver(
         "Speed decays with the nose 7° or more above the flight path, then the nose falls 4° or"
-        " more in 3 s, height is lost and speed returns; from 12 s before the break to the recovery",
+        " more in 3 s, height is lost and speed returns;"
+        " from 12 s before the break to the recovery",
         training.stall,
     ),
     "loop": Maneuver(
