@@ -251,21 +251,21 @@ class Forecaster:
     # The target first.
     channels: tuple[str, ...]
     arrays: Arrays
-    # For each horizon, a miss that routine flights seldom sustain.
-    limits: tuple[float, ...] = ()
+    # A departure from the forecast that routine flights seldom reach.
+    limit: float = np.inf
     version: str = "unsaved"
     device: Device = None
 
     @classmethod
     def load(cls, weights: Weights, device: Device = None) -> "Forecaster":
-        method, channels, limits = (
-            weights.settings[name] for name in ("method", "channels", "limits")
+        method, channels, limit = (
+            weights.settings[name] for name in ("method", "channels", "limit")
         )
-        return cls(method, tuple(channels), weights.arrays, tuple(limits), weights.version, device)
+        return cls(method, tuple(channels), weights.arrays, limit, weights.version, device)
 
     def weights(self) -> Weights:
         return Weights(
-            self.arrays, {"method": self.method, "channels": self.channels, "limits": self.limits}
+            self.arrays, {"method": self.method, "channels": self.channels, "limit": self.limit}
         )
 
     def predict(self, windows: Floats) -> Floats:

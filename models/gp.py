@@ -1,5 +1,6 @@
 """A Gaussian process classifier with the Laplace approximation, kept as arrays."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from flightlake.arrays import Floats, Mask
 
 # An exact GP is cubic in its training set.
 MOST_POINTS = 256
+_AMPLITUDE = 25.0
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,17 @@ class GaussianProcess:
 
     @classmethod
     def fit(cls, points: Floats, positive: Mask, seed: int) -> "GaussianProcess":
+        from sklearn.exceptions import ConvergenceWarning
         from sklearn.gaussian_process import GaussianProcessClassifier
         from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
         chosen = np.random.default_rng(seed).permutation(len(points))[:MOST_POINTS]
         points, positive = points[chosen].astype(np.float64), positive[chosen]
-        kernel = ConstantKernel(10, (1e-2, 1e4)) * RBF(1, (1e-2, 1e2))
-        fitted = GaussianProcessClassifier(kernel, random_state=seed).fit(points, positive)
+        # On classes that nearly separate, the likelihood asks for an ever larger amplitude, under
+        # which Laplace's variance pulls every probability toward a half. So only the scale is fitted.
+        kernel = ConstantKernel(_AMPLITUDE, "fixed") * RBF(1, (1e-2, 1e2))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            fitted = GaussianProcessClassifier(kernel, random_state=seed).fit(points, positive)
         laplace = fitted.base_estimator_
         return cls(
             points,

@@ -26,6 +26,9 @@ _ROTATIONS = slice(3, 7)
 _ROLL_SIDED = np.isin(SERIES, ["down_right", "roll", "yaw", "slip"])
 _TURN, _UPRIGHT = SERIES.index("turn"), SERIES.index("down_down")
 CHANGES = 9
+# At cruising speed, and in the circuit.
+LEVEL_FLIGHT = np.zeros((2, WIDTH), np.float32)
+LEVEL_FLIGHT[:, _UPRIGHT], LEVEL_FLIGHT[:, SERIES.index("slowness")] = 1, (0.2, 0.45)
 
 
 @dataclass(frozen=True)

@@ -69,27 +69,20 @@ class Recogniser:
         """Every likely maneuver, most confident first. They may overlap."""
         spans, _ = self.uadtw.search(motion, wanted)
         # The first look moves each candidate onto its maneuver; the second judges it there.
-        for least in (0.05, 0.5):
-            if len(spans) == 0:
-                return []
-            verdicts, _ = self._judge(motion, spans)
-            likeliest = verdicts.probabilities[:, 1:].max(axis=1)
-            trimmed = np.clip(
-                spans + verdicts.shifts * np.diff(spans), motion.start_s, motion.end_s
-            )
-            kept = np.flatnonzero(
-                (likeliest > least) & (np.diff(trimmed) > np.diff(spans) / 4)[:, 0]
-            )
-            kept = kept[best_apart(trimmed[kept], -likeliest[kept], 0.85)]
-            spans = trimmed[kept]
-        names = [self.names[n] for n in verdicts.probabilities[kept, 1:].argmax(axis=1)]
-        return [
-            Find(start_s, end_s, name, confidence)
-            for (start_s, end_s), name, confidence in zip(
-                spans.tolist(), names, likeliest[kept].tolist(), strict=True
-            )
-            if name in wanted
-        ]
+        moved = self.look(motion, spans, least=0.05)
+        return [find for find in self.look(motion, spans_of(moved), least=0.5) if find.label in wanted]
+
+    def look(self, motion: Motion, spans: Floats, least: float) -> list[Find]:
+        """The spans that SDNN gives more than `least` for a maneuver, trimmed as it would have them."""
+        if len(spans) == 0:
+            return []
+        verdicts, _ = self._judge(motion, spans)
+        classes, likeliest = verdicts.probabilities[:, 1:].argmax(axis=1), verdicts.probabilities[:, 1:].max(axis=1)
+        trimmed = np.clip(spans + verdicts.shifts * np.diff(spans), motion.start_s, motion.end_s)
+        kept = np.flatnonzero((likeliest > least) & (np.diff(trimmed) > np.diff(spans) / 4)[:, 0])
+        kept = kept[best_apart(trimmed[kept], -likeliest[kept], 0.85)]
+        names = self.names
+        return [Find(float(trimmed[n, 0]), float(trimmed[n, 1]), names[classes[n]], float(likeliest[n])) for n in kept]
 
     def nearest(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
         """UADTW by itself: each candidate takes its nearest standard's name, nearest first."""

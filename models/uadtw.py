@@ -8,12 +8,13 @@ import numpy as np
 from flightlake.arrays import Floats, Ints
 from flightlake.models import dtw
 from flightlake.models.autoencoder import Autoencoder
-from flightlake.models.motion import WIDTH, Motion
+from flightlake.models.motion import LEVEL_FLIGHT, WIDTH, Motion
 from flightlake.models.prefilter import best_apart, nearest_profile
 
 STEPS, ROUGH_STEPS = 24, 8
 # Each window length is this much longer than the last, so none is over a tenth from the truth.
 _SCALE = 1.2
+_REST = np.repeat(LEVEL_FLIGHT[:, None], ROUGH_STEPS, axis=1)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Standard:
     shortest_s: float
     longest_s: float
     rough_limit: float
+    # The same distance as a share of that from level flight, which gentle maneuvers lie close to.
+    rest_limit: float
     warped_limit: float = np.inf
 
     @staticmethod
@@ -43,11 +46,13 @@ class Standard:
     @classmethod
     def fit(cls, sequences: Floats, durations_s: Floats, offset: Floats, room: float) -> "Standard":
         """Limits that pass the `offset` examples, which are cut as roughly as a search cuts."""
-        misses = ((rough(offset)[:, None] - rough(sequences)) ** 2).sum(axis=3).mean(axis=2)
-        shortest_s, longest_s = np.quantile(durations_s, [0.005, 0.995]).tolist()
-        return cls(
-            sequences, shortest_s / 1.3, longest_s * 1.3, limit_above(misses.min(axis=1), room)
+        misses, from_rest = (
+            ((rough(offset)[:, None] - each) ** 2).sum(axis=3).mean(axis=2).min(axis=1)
+            for each in (rough(sequences), _REST)
         )
+        shortest_s, longest_s = np.quantile(durations_s, [0.005, 0.995]).tolist()
+        limits = limit_above(misses, room), min(limit_above(misses / from_rest, room), 1.0)
+        return cls(sequences, shortest_s / 1.3, longest_s * 1.3, *limits)
 
 
 def limit_above(distances: Floats, room: float) -> float:
@@ -61,16 +66,19 @@ def rough(sequences: Floats) -> Floats:
 
 def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floats]:
     """For each standard, the (start, end) of windows near it in Euclidean distance."""
-    strips: dict[float, Floats] = {}
+    strips: dict[float, tuple[Floats, Floats]] = {}
     found = []
     for standard in standards:
         templates, spans, costs = rough(standard.sequences), [], []
         first, last = np.log([standard.shortest_s, standard.longest_s]) / np.log(_SCALE)
         for duration in _SCALE ** np.arange(np.floor(first), np.ceil(last) + 1):
             if duration not in strips:
-                strips[duration] = np.ascontiguousarray(motion.strip(duration, ROUGH_STEPS).T)
-            profile = nearest_profile(strips[duration], templates)
-            near = np.flatnonzero(profile < standard.rough_limit)
+                strip = np.ascontiguousarray(motion.strip(duration, ROUGH_STEPS).T)
+                strips[duration] = strip, nearest_profile(strip, _REST)
+            strip, from_rest = strips[duration]
+            profile = nearest_profile(strip, templates)
+            limit = np.minimum(standard.rough_limit, standard.rest_limit * from_rest)
+            near = np.flatnonzero(profile < limit)
             starts = motion.start_s + near * (duration / ROUGH_STEPS)
             spans.append(np.column_stack([starts, starts + duration]))
             costs.append(profile[near])
@@ -117,10 +125,6 @@ class Uadtw:
         # The nearest of all classes, in training too: the true class's would leak the label.
         along = dtw.path_costs(self._folded[distances.argmin(axis=1)], folded)
         return Matches(np.minimum.reduceat(distances, self._firsts, axis=1), along)
-
-    def nearness(self, sequences: Floats) -> Floats:
-        """Each sequence's least distance from a class, as a share of that class's limit."""
-        return (self.match(sequences).distances / self.limits).min(axis=1)
 
     def _distances(self, folded: Floats) -> Floats:
         candidates = folded.astype(np.float64)

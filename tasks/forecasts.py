@@ -19,9 +19,8 @@ DEFAULT_TARGET = "flight_path_deg"
 # Position says which route, not what comes next; radio altitude is absent for most of a flight.
 _NOT_INPUTS = ("latitude_deg", "longitude_deg", "on_ground", "gps_altitude_ft", "radio_altitude_ft")
 _LONGEST_HOLD_S = 5
-# The horizons short enough to give an early warning, and the seconds that a miss must last.
-WATCHED = (0, 1)
-_SUSTAINED_S = 2
+# Rotation is the largest change of path in a routine flight, and no deviation.
+_AFTER_LIFT_OFF_S = 30
 _SAME_EVENT_S = 30
 
 
@@ -86,6 +85,8 @@ class Forecasts:
     # (instants, horizons)
     predicted: Floats
     actual: Floats
+    # How much a departure counts at each instant.
+    weight: Floats
 
     def columns(self) -> dict[str, Any]:
         count = self.predicted.size
@@ -98,46 +99,60 @@ class Forecasts:
             "actual": self.actual.ravel(),
         }
 
-    def sustained_misses(self) -> tuple[Floats, Floats]:
-        """Each second, and for each horizon the least of its last few misses, if all to one side."""
-        first = self.time_s[0]
-        misses = np.zeros(
-            (int(self.time_s[-1] - first) + max(HORIZONS_S) + _SUSTAINED_S, len(HORIZONS_S))
-        )
-        for n, horizon_s in enumerate(HORIZONS_S):
-            due = (self.time_s - first).astype(int) + horizon_s + _SUSTAINED_S - 1
-            misses[due, n] = np.nan_to_num(self.actual[:, n] - self.predicted[:, n])
-        recent = sliding_window_view(misses, _SUSTAINED_S, axis=0)
-        sustained = np.maximum(np.maximum(recent.min(axis=2), -recent.max(axis=2)), 0)
-        return first + np.arange(len(sustained)), sustained
+    def departures(self) -> tuple[Floats, Floats]:
+        """At each instant, the miss of the forecast made 5 s ago, and how fast that is growing.
+
+        A path bends seconds after its cause. So the growth is read ahead, as the gap between where
+        the aircraft is now heading in 5 s and where that earlier forecast put it.
+        """
+        five, ten = HORIZONS_S.index(5), HORIZONS_S.index(10)
+
+        def earlier(values: Floats, seconds: int) -> Floats:
+            at = np.searchsorted(self.time_s, self.time_s - seconds)
+            return np.nan_to_num(np.where(self.time_s[at] == self.time_s - seconds, values[at], np.nan))
+
+        miss = earlier(self.actual[:, five] - self.predicted[:, five], 5)
+        made = earlier(np.ones(len(miss)), 5) > 0
+        gap = np.where(made, self.predicted[:, five] - earlier(self.predicted[:, ten], 5), 0) * self.weight
+        if CHANNELS[self.model.channels[0]].wraps_from is not None:
+            gap = wrap(gap)
+        # It must have been building the second before, and the aircraft must have begun to follow.
+        side = np.sign(miss)
+        return miss, np.maximum(np.minimum(side * gap, 2 * side * earlier(gap, 1)), 0)
 
 
 def forecast(flight: Flight, model: Forecaster | None) -> Forecasts | None:
     """None where the fleet has no forecaster, or the flight lacks its channels."""
     if model is None:
         return None
-    time_s, cases = cases_of(known_so_far(flight), model.channels)
+    past = known_so_far(flight)
+    time_s, cases = cases_of(past, model.channels)
     if len(time_s) == 0:
         return None
-    return Forecasts(model, time_s, model.predict(cases.windows), cases.actual)
+    weight = np.ones(len(past))
+    if model.channels[0] == DEFAULT_TARGET:  # The same bend takes more load at a higher speed.
+        weight = np.nan_to_num(airdata.true_airspeed_kt(past) / 250, nan=1)
+    for first, _ in runs(past["airborne"] > 0):
+        weight[first : first + _AFTER_LIFT_OFF_S] = 0
+    weight = weight[np.rint(time_s - past.start_s).astype(int)]
+    return Forecasts(model, time_s, model.predict(cases.windows), cases.actual, weight)
 
 
-def episodes(sustained: Floats, limits: Sequence[float]) -> list[tuple[int, int]]:
-    beyond = np.any([sustained[:, n] > limits[n] for n in WATCHED], axis=0)
-    return runs(close_gaps(beyond, _SAME_EVENT_S))
+def episodes(growth: Floats, limit: float) -> list[tuple[int, int]]:
+    return runs(close_gaps(growth > limit, _SAME_EVENT_S))
 
 
 def deviations(forecasts: Forecasts | None) -> list[Row]:
-    """One event as the aircraft starts to keep departing from its forecast."""
+    """One event each time that the aircraft starts to keep departing from its forecast."""
     if forecasts is None:
         return []
-    model, (time_s, sustained) = forecasts.model, forecasts.sustained_misses()
+    miss, growth = forecasts.departures()
     return [
         {
             "event": "forecast_deviation",
-            "time_s": float(time_s[a]),
-            "value": float(sustained[a:b, WATCHED].max()),
-            "model_version": model.version,
+            "time_s": float(forecasts.time_s[first]),
+            "value": float(np.abs(miss[first : last + 5]).max()),
+            "model_version": forecasts.model.version,
         }
-        for a, b in episodes(sustained, model.limits)
+        for first, last in episodes(growth, forecasts.model.limit)
     ]

@@ -26,7 +26,6 @@ _ORDINARY = {
 }
 _SERIES = np.repeat(list(WINDOW_SERIES), len(WINDOW_STATISTICS))
 _STATISTIC = np.tile(list(WINDOW_STATISTICS), len(WINDOW_SERIES))
-ENTROPIES = np.append(np.char.endswith(_STATISTIC, "entropy"), False)
 # Without these an upset would pass unseen, so "normal" would be a guess.
 _ESSENTIAL = np.isin(_SERIES, ["bank_deg", "pitch_deg"])
 
@@ -38,7 +37,7 @@ def model_inputs(windows: Windows, category: Category) -> Floats:
     features[:, _STATISTIC == "variance"] **= 0.5
     sided = np.isin(_SERIES, ["lateral_g", "roll_rate_dps"]) & (_STATISTIC == "mean")
     features[:, sided] = np.abs(features[:, sided])
-    sized, ordinary = ~ENTROPIES[:-1], np.array([_ORDINARY[name][0] for name in _SERIES])
+    sized, ordinary = ~np.char.endswith(_STATISTIC, "entropy"), np.array([_ORDINARY[name][0] for name in _SERIES])
     features[:, sized] = np.arcsinh(features[:, sized] / ordinary[sized])
     # 50° of bank is a lesson in a trainer and an upset in an airliner.
     return np.column_stack([features, np.full(len(features), category == "transport")])

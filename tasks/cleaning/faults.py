@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from flightlake.arrays import Floats, Ints, wrap
+from flightlake.arrays import Floats, Ints, unwrap, wrap
 from flightlake.channels import CHANNELS, Channel
 from flightlake.errors import RecordingError
 from flightlake.recording import Track
@@ -67,17 +67,15 @@ def _spikes(channel: Channel, stamps: Floats, values: Floats) -> Ints:
 
     A fast maneuver has large steps all around, and a real peak builds up, so both survive.
     """
-
-    def difference(a: Floats, b: Floats) -> Floats:
-        return a - b if channel.wraps_from is None else wrap(a - b)
-
-    leaps = np.flatnonzero(np.abs(difference(values[1:], values[:-1])) > channel.spike)
+    # Unwrapped, a roll that takes three samples goes on round, where a spike comes back.
+    values = values if channel.wraps_from is None else unwrap(values)
+    leaps = np.flatnonzero(np.abs(np.diff(values)) > channel.spike)
     if len(leaps) == 0 or len(values) < 9:
         return leaps[:0]
     suspects = np.union1d(leaps, leaps + 1)
     near = np.pad(np.arange(len(values)), 5, mode="reflect")[suspects[:, None] + np.arange(11)]
     around, intervals = values[near], np.abs(np.diff(stamps[near]))
-    height = np.abs(np.median(difference(around[:, 3:8], around[:, 5:6]), axis=1))
-    rates = np.abs(difference(around[:, 1:], around[:, :-1])) / intervals
+    height = np.abs(np.median(around[:, 3:8] - around[:, 5:6], axis=1))
+    rates = np.abs(np.diff(around)) / intervals
     usual_step = np.median(rates, axis=1) * intervals[:, 3:7].max(axis=1)
     return suspects[(height > channel.spike) & (height > 8 * usual_step)]

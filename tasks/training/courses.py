@@ -109,7 +109,7 @@ def forecast_contest(request: Request, methods: Sequence[str]) -> tuple[list[For
 def _train_forecaster(request: Request) -> Trained:
     models, scores = forecast_contest(request, request.methods or _USUAL_FORECASTERS)
     best = next(model for model in models if model.method == next(iter(scores)))
-    best = forecast.with_limits(best, routine_flights(request))
+    best = forecast.with_limit(best, routine_flights(request))
     held_out, no_worse = request.held_out(), True
     current = current_models(request).forecaster
     if current and current.channels[0] == request.target:
@@ -117,6 +117,6 @@ def _train_forecaster(request: Request) -> Trained:
         if compared := forecast.on_shared_instants(flights, best, current):
             scores["current"] = compared[1]
             no_worse = compared[0]["MAE"] <= compared[1]["MAE"] * (1 + _NOISE)
-    settings = {"method": best.method, "channels": best.channels, "limits": best.limits}
+    settings = {"method": best.method, "channels": best.channels, "limit": best.limit}
     about = _about(request, held_out, f"{len(held_out)} held-out flights", scores, {}, settings)
     return Trained(best.weights().to_bytes(), about, no_worse)

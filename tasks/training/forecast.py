@@ -12,7 +12,7 @@ from flightlake.channels import CHANNELS
 from flightlake.errors import UsageError
 from flightlake.flight import Flight
 from flightlake.models.forecasters import HORIZONS_S, METHODS, SECONDS, Cases, Forecaster
-from flightlake.tasks.forecasts import WATCHED, cases_of, episodes, forecast, known_so_far
+from flightlake.tasks.forecasts import cases_of, episodes, forecast, known_so_far
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores
 
@@ -115,24 +115,19 @@ def on_shared_instants(flights: Iterable[Flight], *models: Forecaster) -> list[d
     return [errors(*np.concatenate(each, axis=1)) for each in zip(*parts, strict=True)]
 
 
-def with_limits(model: Forecaster, flights: Iterable[Routine]) -> Forecaster:
-    """With the least limits at which the routine parts of these flights seldom raise an event."""
-    misses, hours = [], 0.0
+def with_limit(model: Forecaster, flights: Iterable[Routine]) -> Forecaster:
+    """With the least limit at which the routine parts of these flights seldom raise an event."""
+    parts = [np.zeros(1)]
     for each in flights:
         if forecasts := forecast(each.flight, model):
-            time_s, sustained = forecasts.sustained_misses()
-            routine = np.ones(len(time_s), bool)
+            routine = np.ones(len(forecasts.time_s), bool)
             for start_s, end_s in each.excepted:
-                routine &= (time_s < start_s - 10) | (time_s > end_s + 10)
-            misses.append(sustained[routine])
-            hours += routine.sum() / 3600
-    sustained = np.concatenate([np.zeros((1, len(HORIZONS_S))), *misses])
-    usual = np.maximum(np.quantile(sustained, 0.99, axis=0), 1e-6)
-    peaks = np.max([sustained[:, n] / usual[n] for n in WATCHED], axis=0)
-    factor = peaks.max()
-    # Coming down from above, since at low limits the events run together and seem few again.
-    while (
-        factor > 1 and len(episodes(sustained, usual * factor * 0.97)) <= _EVENTS_PER_HOUR * hours
-    ):
-        factor *= 0.97
-    return replace(model, limits=tuple((usual * max(factor, 1)).tolist()))
+                routine &= (forecasts.time_s < start_s - 10) | (forecasts.time_s > end_s + 10)
+            parts.append(forecasts.departures()[1][routine])
+    growth = np.concatenate(parts)
+    allowed = _EVENTS_PER_HOUR * len(growth) / 3600
+    # Coming down from above, since at a low limit the events run together and seem few again.
+    limit, least = float(growth.max()), np.quantile(growth, 0.99)
+    while 0.98 * limit > least + 1e-9 and len(episodes(growth, 0.98 * limit)) <= allowed:
+        limit *= 0.98
+    return replace(model, limit=limit)

@@ -37,8 +37,8 @@ class Recipe:
     epochs: int = 10
     standards_per_class: int = 4
     # How many times each maneuver is cut anew, and how many other stretches a flight gives.
-    cuts: int = 3
-    others: int = 40
+    cuts: int = 2
+    others: int = 60
     # The search's limits, as a multiple of the distance that nearly all examples fall within.
     room: float = 1.5
 
@@ -49,12 +49,19 @@ def fit_recogniser(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     uadtw = _fit_search(flown, names, recipe, rng, device)
-    parts = [_segments(each, uadtw, recipe, rng) for each in flown]
-    sequences, changes, classes, shifts = map(np.concatenate, zip(*parts, strict=True))
-    sequences[rng.random(len(sequences)) < 0.5] *= flown[0].motion.mirror
-    sdnn = Sdnn(len(names) + 1).to(pick_device(device))
-    sdnn.fit(sdnn_inputs(uadtw, sequences, changes)[0], classes, shifts, recipe.epochs)
-    return Recogniser(uadtw, sdnn)
+    recogniser = Recogniser(uadtw, Sdnn(len(names) + 1).to(pick_device(device)))
+    searched = [uadtw.search(each.motion, set(names) - set(TURNS) if each.proposed else names)[0] for each in flown]
+    # A search proposes far more ordinary flying than can be learned, so after a first round
+    # SDNN is shown what it still mistakes for a maneuver.
+    for epochs, mining in ((recipe.epochs // 3, False), (recipe.epochs, True)):
+        parts = []
+        for each, spans in zip(flown, searched, strict=True):
+            tempting = spans_of(recogniser.look(each.motion, spans, 0.02)) if mining else spans[:0]
+            parts.append(_segments(each, names, np.concatenate([tempting, rng.permutation(spans)]), recipe, rng))
+        sequences, changes, classes, shifts = map(np.concatenate, zip(*parts, strict=True))
+        sequences[rng.random(len(sequences)) < 0.5] *= flown[0].motion.mirror
+        recogniser.sdnn.fit(sdnn_inputs(uadtw, sequences, changes)[0], classes, shifts, epochs)
+    return recogniser
 
 
 def _roughly(spans: Floats, spread: float | Floats, rng: np.random.Generator) -> Floats:
@@ -96,33 +103,23 @@ def _fit_search(
 
 
 def _segments(
-    flown: Flown, uadtw: Uadtw, recipe: Recipe, rng: np.random.Generator
+    flown: Flown, names: list[str], found: Floats, recipe: Recipe, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Ints, Floats]:
-    """One flight's training segments: what the search proposes, and each label cut anew."""
-    names, motion = list(uadtw.standards), flown.motion
+    """One flight's training segments: each label cut anew, and the first of what was found."""
     cuts = np.repeat(spans_of(flown.labels), recipe.cuts, axis=0)
     cuts = _roughly(cuts, rng.uniform(0.02, 0.25, (len(cuts), 1)), rng)
-    found, _ = uadtw.search(motion, set(names) - set(TURNS) if flown.proposed else names)
-    spans = np.concatenate([spans_of(flown.proposed), cuts, found])
+    given = np.concatenate([spans_of(flown.proposed), cuts])
+    spans = np.concatenate([given, found])
     verdicts = [_truth(span, flown, names) for span in spans.tolist()]
     classes = np.array([each for each, _ in verdicts], int)
     shifts = np.array([each for _, each in verdicts]).reshape(-1, 2)
 
-    kept = classes > 0
-    kept[: len(spans) - len(found)] |= classes[: len(spans) - len(found)] == 0
-    # Near misses teach the most, so they are the likeliest to be drawn.
-    others = np.flatnonzero((classes == 0) & ~kept)
-    nearness = (
-        np.zeros(0) if len(others) == 0 else uadtw.nearness(motion.sequences(spans[others], STEPS))
-    )
-    kept[others[np.argsort(nearness * rng.uniform(0, 1, len(others)))[: recipe.others]]] = True
-    spans = spans[kept]
-    return (
-        motion.sequences(spans, STEPS, MARGIN),
-        motion.changes(spans),
-        classes[kept],
-        shifts[kept],
-    )
+    kept = classes != _UNSURE
+    of_found = classes[len(given) :]
+    for kind, most in ((of_found == 0, recipe.others), (of_found > 0, 2 * len(flown.labels))):
+        kept[len(given) + np.flatnonzero(kind)[most:]] = False
+    spans, motion = spans[kept], flown.motion
+    return motion.sequences(spans, STEPS, MARGIN), motion.changes(spans), classes[kept], shifts[kept]
 
 
 def _truth(span: tuple[float, float], flown: Flown, names: list[str]) -> tuple[int, Floats]:

@@ -19,16 +19,7 @@ from flightlake.tasks.training.sorties import ANY_RECORDER, Booking, bookings, f
 from flightlake.tasks.training.states import fit_states
 
 # Sorties of each type. The types in `sorties.LEFT_OUT` must stay out.
-TRAINING = {
-    "c172p": 50,
-    "pa28": 25,
-    "c310": 15,
-    "t6texan2": 40,
-    "T37": 40,
-    "A4": 25,
-    "f15": 20,
-    "737": 35,
-}
+TRAINING = {"c172p": 55, "c310": 20, "t6texan2": 40, "T37": 40, "A4": 25, "f15": 20, "737": 30}
 VALIDATION = {name: count // 5 for name, count in TRAINING.items()}
 _RECORDERS = ("garmin", ANY_RECORDER)
 

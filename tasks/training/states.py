@@ -7,12 +7,13 @@ import numpy as np
 
 from flightlake.arrays import Floats, Mask
 from flightlake.labels import Label
+from flightlake.lake.schema import FEATURES
 from flightlake.models.gp import GaussianProcess
 from flightlake.models.networks import Device
 from flightlake.models.srbm_gp import StateModel
 from flightlake.tasks.features import Windows, window_features
 from flightlake.tasks.maneuvers import TURNS
-from flightlake.tasks.states import ENTROPIES, assessable, model_inputs
+from flightlake.tasks.states import assessable, model_inputs
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores
@@ -20,12 +21,13 @@ from flightlake.tasks.training.scores import Scores
 # A window with less trouble than this in it is neither normal nor abnormal.
 _EVIDENCE_S = {"upset": 6.0, "runaway_control": 9.0}
 _USUAL_EVIDENCE_S = 14.0
-_GENTLE = (*TURNS, "chandelle", "lazy_eight")
+_GENTLE = (*TURNS, "chandelle", "lazy_eight", "sideslip")
 _AEROBATIC = ("loop", "immelmann", "split_s", "aileron_roll", "cloverleaf")
 _MOST_NORMAL, _MOST_ABNORMAL = 40_000, 12_000
 _REHEARSED = 3000
-# The entropies say as much about the recorder as the flight, so the model leans on them least.
-_JITTER = np.where(ENTROPIES, 1.0, 0.1) * (np.arange(len(ENTROPIES)) < len(ENTROPIES) - 1)
+# The entropies say as much about the recorder as the flight, and sideways load as much about the
+# pilot's feet, so the model is made to lean on them least. The category, last, is exact.
+_JITTER = np.array([*(1.0 if "entropy" in c.name else 0.7 if "lateral" in c.name else 0.1 for c in FEATURES), 0])
 
 
 def _seconds_of(label: Label, windows: Windows) -> Floats:

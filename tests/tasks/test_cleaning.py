@@ -242,3 +242,9 @@ def test_denoising_removes_sensor_noise_and_keeps_turbulence_and_gaps():
     assert np.nanstd(smooth["normal_g"]) > 0.29
     assert np.isnan(smooth["normal_g"]).sum() == 100
     np.testing.assert_array_equal(signals["heading_deg"], before)
+
+
+def test_a_roll_that_takes_three_samples_is_no_spike():
+    frame = circuit()
+    frame.loc[[300, 301], "roll_deg"] = [-137, 78]
+    assert flight(frame).signals["roll_deg"][300:302].tolist() == [-137, 78]

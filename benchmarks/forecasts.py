@@ -1,0 +1,80 @@
+"""Forecasts on the real DASHlink flights, leaving one out at a time, and on simulated runaways."""
+
+import timing  # isort: skip
+
+import sys
+
+import numpy as np
+
+from flightlake.formats import Source, decode
+from flightlake.profile import Profile
+from flightlake.recording import Recording, Track
+from flightlake.simulator import RECORDERS, fly_sortie, record
+from flightlake.tasks.cleaning import clean
+from flightlake.tasks.forecasts import DEFAULT_TARGET, deviations, forecast
+from flightlake.tasks.training import forecast as training
+
+PROFILE = Profile(rate_hz=1, category="transport")
+METHODS = sys.argv[1:] or ["last_value", "ridge", "boosted_trees", "capsnet"]
+
+
+def left_out(method, flights, channels):
+    """Each flight's forecasts, from a model that has seen only the others."""
+    for flight in flights:
+        first, *others = [each for each in flights if each is not flight]
+        cases = training.sampled_cases([first, *others], channels)
+        # Only the published networks stop early, and they alone keep a flight back for it.
+        seen = cases if method in ("last_value", "ridge", "boosted_trees", "capsnet") else training.sampled_cases(others, channels)
+        model = training.fit_forecaster(method, channels, seen, training.sampled_cases([first], channels), seed=0)
+        yield forecast(flight, training.with_limit(model, map(training.Routine, [first, *others])))
+
+
+def runaway_elevators(sortie):
+    """When each began: the surface moves along a straight line."""
+    for hazard in sortie.hazards:
+        elevator = sortie.signals.between(hazard.start_s + 0.1, hazard.start_s + 1.9)["elevator"]
+        if np.ptp(elevator) > 0 and np.abs(np.diff(elevator, 2)).max() < 1e-9:
+            yield hazard.start_s
+
+
+def simulated(aircraft, seed, hazards):
+    sortie = fly_sortie(aircraft, seed, figures=[], hazards=hazards)
+    columns = record(sortie, RECORDERS["qar"], seed)
+    return clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))[0], sortie
+
+
+def warning_times(aircraft):
+    routine = [simulated(aircraft, seed, [])[0] for seed in range(8)]
+    channels = training.usual_channels(routine, DEFAULT_TARGET)
+    cases = training.sampled_cases(routine, channels)
+    model = training.fit_forecaster("capsnet", channels, cases, cases, seed=0)
+    model = training.with_limit(model, map(training.Routine, routine))
+    delays = []
+    for seed in range(100, 110):
+        flight, sortie = simulated(aircraft, seed, ["runaway_control"] * 3)
+        events = [each["time_s"] for each in deviations(forecast(flight, model))]
+        delays += [min((t - start for t in events if t >= start), default=np.inf) for start in runaway_elevators(sortie)]
+    delays = np.array(delays)
+    return aircraft, len(delays), int((delays <= 5).sum()), int((delays <= 10).sum()), float(np.median(delays))
+
+
+def main():
+    logs = sorted(timing.RECORDINGS.glob("airline/6*.csv"))
+    flights = [flight for log in logs for flight in clean(decode(Source.read(log, PROFILE)))]
+    channels = training.usual_channels(flights, DEFAULT_TARGET)
+    rows, last_value = [], None
+    for method in dict.fromkeys(["last_value", *METHODS]):
+        made = list(left_out(method, flights, channels))
+        scores = training.errors(*(np.concatenate([getattr(each, name) for each in made]) for name in ("predicted", "actual")))
+        last_value = last_value or scores["MAE"]
+        hours = sum(len(each.time_s) for each in made) / 3600
+        rate = sum(len(deviations(each)) for each in made) / hours
+        rows.append([method, *scores.values(), f"{1 - scores['MAE'] / last_value:.1%}", rate])
+    timing.heading(f"Forecasts: {len(flights)} flights, {hours:.1f} airborne hours, {len(channels)} channels")
+    timing.table(["method", *scores, "under the last value", "deviations an hour"], rows)
+
+
+if __name__ == "__main__":
+    main()
+    timing.heading("Simulated runaway elevators")
+    timing.table(["type", "runaways", "raised within 5 s", "within 10 s", "median delay, s"], map(warning_times, ("737", "c172p", "t6texan2")))
