@@ -24,8 +24,14 @@ def left_out(method, flights, channels):
         first, *others = [each for each in flights if each is not flight]
         cases = training.sampled_cases([first, *others], channels)
         # Only the published networks stop early, and they alone keep a flight back for it.
-        seen = cases if method in ("last_value", "ridge", "boosted_trees", "capsnet") else training.sampled_cases(others, channels)
-        model = training.fit_forecaster(method, channels, seen, training.sampled_cases([first], channels), seed=0)
+        seen = (
+            cases
+            if method in ("last_value", "ridge", "boosted_trees", "capsnet")
+            else training.sampled_cases(others, channels)
+        )
+        model = training.fit_forecaster(
+            method, channels, seen, training.sampled_cases([first], channels), seed=0
+        )
         yield forecast(flight, training.with_limit(model, map(training.Routine, [first, *others])))
 
 
@@ -53,9 +59,18 @@ def warning_times(aircraft):
     for seed in range(100, 110):
         flight, sortie = simulated(aircraft, seed, ["runaway_control"] * 3)
         events = [each["time_s"] for each in deviations(forecast(flight, model))]
-        delays += [min((t - start for t in events if t >= start), default=np.inf) for start in runaway_elevators(sortie)]
+        delays += [
+            min((t - start for t in events if t >= start), default=np.inf)
+            for start in runaway_elevators(sortie)
+        ]
     delays = np.array(delays)
-    return aircraft, len(delays), int((delays <= 5).sum()), int((delays <= 10).sum()), float(np.median(delays))
+    return (
+        aircraft,
+        len(delays),
+        int((delays <= 5).sum()),
+        int((delays <= 10).sum()),
+        float(np.median(delays)),
+    )
 
 
 def main():
@@ -65,16 +80,26 @@ def main():
     rows, last_value = [], None
     for method in dict.fromkeys(["last_value", *METHODS]):
         made = list(left_out(method, flights, channels))
-        scores = training.errors(*(np.concatenate([getattr(each, name) for each in made]) for name in ("predicted", "actual")))
+        scores = training.errors(
+            *(
+                np.concatenate([getattr(each, name) for each in made])
+                for name in ("predicted", "actual")
+            )
+        )
         last_value = last_value or scores["MAE"]
         hours = sum(len(each.time_s) for each in made) / 3600
         rate = sum(len(deviations(each)) for each in made) / hours
         rows.append([method, *scores.values(), f"{1 - scores['MAE'] / last_value:.1%}", rate])
-    timing.heading(f"Forecasts: {len(flights)} flights, {hours:.1f} airborne hours, {len(channels)} channels")
+    timing.heading(
+        f"Forecasts: {len(flights)} flights, {hours:.1f} airborne hours, {len(channels)} channels"
+    )
     timing.table(["method", *scores, "under the last value", "deviations an hour"], rows)
 
 
 if __name__ == "__main__":
     main()
     timing.heading("Simulated runaway elevators")
-    timing.table(["type", "runaways", "raised within 5 s", "within 10 s", "median delay, s"], map(warning_times, ("737", "c172p", "t6texan2")))
+    timing.table(
+        ["type", "runaways", "raised within 5 s", "within 10 s", "median delay, s"],
+        map(warning_times, ("737", "c172p", "t6texan2")),
+    )

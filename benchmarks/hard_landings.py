@@ -21,7 +21,9 @@ def landings():
     """Each parameter's (landings, samples), and which landings were hard."""
     with zipfile.ZipFile(timing.RECORDINGS / "hard-landings/dutsam.zip") as archive:
         tables = {
-            name: np.vstack([pd.read_csv(archive.open(f"2/{part}_{name}.csv")) for part in ("train", "test")])
+            name: np.vstack(
+                [pd.read_csv(archive.open(f"2/{part}_{name}.csv")) for part in ("train", "test")]
+            )
             for name in PARAMETERS
         }
     return {name: each[:, :-1] for name, each in tables.items()}, tables["VRTG"][:, -1] == 1
@@ -34,9 +36,22 @@ if __name__ == "__main__":
     windows = np.hstack([statistics(each, at_rest=name == "VRTG") for name, each in series.items()])
     last = np.hstack([each[:, -2:] for each in series.values()])
     rows = []
-    for title, inputs in (("window features", windows), ("with the last two samples", np.hstack([windows, last]))):
+    for title, inputs in (
+        ("window features", windows),
+        ("with the last two samples", np.hstack([windows, last])),
+    ):
         jitter = np.full(inputs.shape[1], 0.5)
         runs = [cross_validate(inputs, hard, flights, jitter, seed)[0] for seed in range(SEEDS)]
-        rows.append([title, *(float(np.mean([run[name]["balanced accuracy"] for run in runs])) for name in runs[0])])
-    timing.heading(f"Hard landings: {hard.sum()} of {len(hard)}, balanced accuracy in four folds, mean of {SEEDS} seeds")
+        rows.append(
+            [
+                title,
+                *(
+                    float(np.mean([run[name]["balanced accuracy"] for run in runs]))
+                    for name in runs[0]
+                ),
+            ]
+        )
+    timing.heading(
+        f"Hard landings: {hard.sum()} of {len(hard)}, balanced accuracy over {SEEDS} seeds"
+    )
     timing.table(["inputs", *runs[0]], rows)

@@ -51,7 +51,9 @@ def run_once(logs):
         writer.commit(staged)
         spent["the rest"] = analysed - start - spent.total()
         spent["commit"] = time.process_time() - analysed
-    return spent.copy(), sum(f.row["end_s"] - f.row["start_s"] for each in staged for f in each.flights) / 3600
+    return spent.copy(), sum(
+        f.row["end_s"] - f.row["start_s"] for each in staged for f in each.flights
+    ) / 3600
 
 
 def main():
@@ -62,11 +64,19 @@ def main():
     for stage, (module, name) in STAGES.items():
         clock(stage, module, name)
     stages, hours = min((run_once(logs) for _ in range(4)), key=lambda run: run[0].total())
-    options = {"skiprows": 2, "skipinitialspace": True, "encoding_errors": "replace", "low_memory": False}
+    options = {
+        "skiprows": 2,
+        "skipinitialspace": True,
+        "encoding_errors": "replace",
+        "low_memory": False,
+    }
     load_s = timing.best_s(lambda: [pd.read_csv(each, **options) for each in logs])
     timing.heading(f"Pipeline: {len(logs)} logs, {hours:.1f} recorded hours")
     rows = [*stages.items(), ("all", stages.total()), ("pandas.read_csv", load_s)]
-    timing.table(["stage", "ms an hour", "times read_csv"], [(name, 1e3 * s / hours, s / load_s) for name, s in rows])
+    timing.table(
+        ["stage", "ms an hour", "times read_csv"],
+        [(name, 1e3 * s / hours, s / load_s) for name, s in rows],
+    )
 
 
 if __name__ == "__main__":

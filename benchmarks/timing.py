@@ -8,7 +8,9 @@ from pathlib import Path
 for _name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ[_name] = "1"
 
-RECORDINGS = Path(os.environ.get("FLIGHTLAKE_RECORDINGS", Path(__file__).parents[2] / "shared/recordings"))
+RECORDINGS = Path(
+    os.environ.get("FLIGHTLAKE_RECORDINGS", Path(__file__).parents[2] / "shared/recordings")
+)
 
 
 def best_s(work, repeats=5):
@@ -25,11 +27,16 @@ def best_s(work, repeats=5):
 def heading(title):
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
-    model = next((line.partition(": ")[2] for line in lines if "model name" in line), platform.machine())
+    model = next(
+        (line.partition(": ")[2] for line in lines if "model name" in line), platform.machine()
+    )
     print(f"\n## {title} ({model}, {os.cpu_count()} cores)\n")
 
 
 def table(header, rows):
     print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
     for row in rows:
-        print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in row) + " |", flush=True)
+        print(
+            "| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in row) + " |",
+            flush=True,
+        )

@@ -41,10 +41,10 @@ def train(
     """Train on the lake's flights; use the new version unless it scores worse."""
     from flightlake import flows
 
-    with spinner() as progress:
+    with spinner() as show:
         outcomes = flows.train(
-            task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target, methods=method or (),
-            seed=seed, workers=workers, scheduler=scheduler, progress=progress,
+            task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target,
+            methods=method or (), seed=seed, workers=workers, scheduler=scheduler, progress=show,
         )  # fmt: skip
     for each in outcomes:
         whose = printing.printable(fleet_name(each.fleet))
@@ -55,9 +55,7 @@ def train(
         if each.current:
             print(f"{each.version} is now current for {whose}; later runs use it.\n")
         else:
-            print(
-                f"{each.version} scored worse, so it is stored and not used. To use it all the same:"
-            )
+            print(f"{each.version} scored worse, so it is stored but not used. To use it anyway:")
             print(f"  flightlake models use {each.version}\n")
 
 
@@ -85,10 +83,11 @@ def evaluate(
 
     if out.is_dir() or not out.parent.is_dir():
         raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
-    with spinner() as progress:
+    with spinner() as show:
         evaluations = flows.evaluate(
-            task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties, target=target, methods=method or (),
-            seed=seed, workers=workers, scheduler=scheduler, progress=progress,
+            task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties,
+            target=target, methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
+            progress=show,
         )  # fmt: skip
     for each in evaluations:
         for title, scores in each.tables.items():

@@ -31,9 +31,7 @@ def models(
     action: Annotated[Action, typer.Argument(case_sensitive=False)] = Action.list,
     name: Annotated[
         str,
-        typer.Argument(
-            help="A version to show or use (TASK-shipped is the packaged one), or a task to roll back."
-        ),
+        typer.Argument(help="A version to show or use, or a task to roll back."),
     ] = "",
     fleet: FleetOption = None,
     lake: options.LakeOption = options.DEFAULT_LAKE,
@@ -51,11 +49,8 @@ def models(
         if name not in Task.__members__:
             raise UsageError(f"name the task to roll back: {', '.join(Task)}")
         whose = store.only_fleet(name) if fleet is None else fleet
-        print(
-            printing.printable(
-                f"{name.capitalize()} for {fleet_name(whose)}: back to {store.roll_back(name, whose)}."
-            )
-        )
+        version = store.roll_back(name, whose)
+        print(printing.printable(f"{name.capitalize()} for {fleet_name(whose)}: now {version}."))
     elif action is Action.use and task in Task.__members__ and name == f"{task}-{SHIPPED_VERSION}":
         store.switch(task, fleet or EVERY_FLEET, SHIPPED_VERSION)
         print(

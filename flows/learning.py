@@ -34,7 +34,8 @@ def _learn(training: bool, arguments: Sealed[tuple[Any, ...]]) -> Sealed[Any]:
 def _fly_all(
     bookings: Sequence[sorties.Booking], progress: Callable[[str], None]
 ) -> list[list[Example]]:
-    futures, flown = [_fly.submit(Sealed(each)) for each in bookings], []
+    futures = [_fly.submit(Sealed(each)) for each in bookings]
+    flown: list[list[Example]] = []
     while futures:
         progress(f"Flying simulated sortie {len(flown) + 1} of {len(bookings)}")
         flown.append(futures.pop(0).result().content)

@@ -47,7 +47,7 @@ def train(
     scheduler: str | None = None,
     progress: Progress = lambda step: None,
 ) -> list[Outcome]:
-    """Train on the lake's flights, register a version, and make it current unless it scores worse."""
+    """Train on the lake's flights, store a version, and use it unless it scores worse."""
     store = Lake(lake).models
     if task != "forecast" and labels is None:
         raise UsageError(f"training {task} needs --labels")
@@ -122,7 +122,7 @@ def evaluate(
 def _requests(
     asked: Request, labels: str | Path | None, fleet: str | None, complete: bool
 ) -> tuple[list[Request], list[Outcome]]:
-    """One request, or one for each fleet of a forecaster's; and the fleets that cannot be trained."""
+    """One request, or for forecasts one a fleet; and the fleets too small to train."""
     if asked.task not in TASKS:
         raise UsageError(f"there is no task '{asked.task}'; choose from {', '.join(TASKS)}")
     needs_lake = labels or fleet or asked.task == "forecast" or Store(asked.lake).exists()

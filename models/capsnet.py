@@ -55,7 +55,7 @@ class Cnn(nn.Module):
     def __init__(self, seconds: int, channels: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            *(nn.Conv2d(1, 32, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()),
+            *(nn.Conv2d(1, 32, 3), nn.ReLU(), nn.Conv2d(32, 32, 2, stride=2), nn.Flatten()),
             *(nn.Linear(32 * _convolved(seconds) * _convolved(channels), 21), nn.ReLU()),
             nn.Linear(21, 1),
         )

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -94,18 +95,21 @@ class Ridge(Method):
 class BoostedTrees(Method):
     """On the change from the last value, with absolute loss."""
 
+    SETTINGS: ClassVar = {
+        "loss": "absolute_error",
+        "max_iter": 150,
+        "max_features": 0.3,
+        "early_stopping": False,
+    }
+
     def fit(self, training: Cases, validation: Cases, seed: int, device: Device = None) -> Arrays:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        features, arrays = summaries(training.windows), {}
+        features, arrays = summaries(training.windows), Arrays()
         for n in range(len(HORIZONS_S)):
-            fitted = HistGradientBoostingRegressor(
-                loss="absolute_error",
-                max_iter=150,
-                max_features=0.3,
-                early_stopping=False,
-                random_state=seed,
-            ).fit(features, training.change[:, n])
+            fitted = HistGradientBoostingRegressor(**self.SETTINGS, random_state=seed).fit(
+                features, training.change[:, n]
+            )
             trees = [each.nodes for (each,) in fitted._predictors]
             roots, nodes = np.cumsum([0, *map(len, trees)])[:-1], np.concatenate(trees)
             shift = np.repeat(roots, list(map(len, trees)))

@@ -30,7 +30,7 @@ class GaussianProcess:
         chosen = np.random.default_rng(seed).permutation(len(points))[:MOST_POINTS]
         points, positive = points[chosen].astype(np.float64), positive[chosen]
         # On classes that nearly separate, the likelihood asks for an ever larger amplitude, under
-        # which Laplace's variance pulls every probability toward a half. So only the scale is fitted.
+        # which Laplace's variance pulls every probability toward a half. So it is held fixed.
         kernel = ConstantKernel(_AMPLITUDE, "fixed") * RBF(1, (1e-2, 1e2))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fitted = GaussianProcessClassifier(kernel, random_state=seed).fit(points, positive)

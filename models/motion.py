@@ -72,7 +72,7 @@ class Motion:
         return replace(self, integrals=_summed(steps), mirror=_mirror(np.zeros(WIDTH, bool)))
 
     def varied(self, instants_s: Floats, gains: Floats) -> "Motion":
-        """As if flown again: passing through `instants_s` one a sample, each series times a gain."""
+        """As if flown again: through `instants_s`, one a sample, with a gain on each series."""
         places, index = (instants_s - self.start_s) * self.rate_hz, np.arange(len(self.integrals))
         steps = np.diff([np.interp(places, index, each) for each in self.integrals.T]).T
         # An angle turned is the same at any tempo; everything else is a level.
@@ -136,7 +136,7 @@ def _steps(signals: Signals, airborne: Mask) -> Floats:
             attitude.gravity(pitch, roll),
             np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
             np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
-            np.tanh(4 * fill_gaps(signals.first_of("lateral_g"))) / 2,
+            np.tanh(4 * fill_gaps(_sideways_g(signals))) / 2,
             _slowness(signals, airborne),
         ]
     )
@@ -148,6 +148,17 @@ def _steps(signals: Signals, airborne: Mask) -> Floats:
     rocking, nodding = np.hypot(swings[0], swings[2]) / 2, np.abs(swings[1])
     quick = np.arcsinh(np.column_stack([rocking, nodding])) / 4
     return np.column_stack([down, rates_dps / 360, about_vertical / 360, levels, quick])
+
+
+def _sideways_g(signals: Signals) -> Floats:
+    """As recorded, or else the part of the bank that the turn does not account for."""
+    if "lateral_g" in signals:
+        return signals["lateral_g"]
+    yawing = np.radians(signals.first_of("yaw_rate_dps")) * airdata.true_airspeed_kt(signals)
+    leaning = attitude.gravity(signals["pitch_deg"], signals["roll_deg"])[:, 1]
+    return moving_mean(
+        yawing * airdata.FPS_PER_KT / airdata.GRAVITY_FPS2 - leaning, 3 * signals.rate_hz
+    )
 
 
 def _slowness(signals: Signals, airborne: Mask) -> Floats:

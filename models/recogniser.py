@@ -70,19 +70,27 @@ class Recogniser:
         spans, _ = self.uadtw.search(motion, wanted)
         # The first look moves each candidate onto its maneuver; the second judges it there.
         moved = self.look(motion, spans, least=0.05)
-        return [find for find in self.look(motion, spans_of(moved), least=0.5) if find.label in wanted]
+        return [
+            find for find in self.look(motion, spans_of(moved), least=0.5) if find.label in wanted
+        ]
 
     def look(self, motion: Motion, spans: Floats, least: float) -> list[Find]:
-        """The spans that SDNN gives more than `least` for a maneuver, trimmed as it would have them."""
+        """The spans to which SDNN gives over `least` for some maneuver, as it would trim them."""
         if len(spans) == 0:
             return []
         verdicts, _ = self._judge(motion, spans)
-        classes, likeliest = verdicts.probabilities[:, 1:].argmax(axis=1), verdicts.probabilities[:, 1:].max(axis=1)
+        classes, likeliest = (
+            verdicts.probabilities[:, 1:].argmax(axis=1),
+            verdicts.probabilities[:, 1:].max(axis=1),
+        )
         trimmed = np.clip(spans + verdicts.shifts * np.diff(spans), motion.start_s, motion.end_s)
         kept = np.flatnonzero((likeliest > least) & (np.diff(trimmed) > np.diff(spans) / 4)[:, 0])
         kept = kept[best_apart(trimmed[kept], -likeliest[kept], 0.85)]
         names = self.names
-        return [Find(float(trimmed[n, 0]), float(trimmed[n, 1]), names[classes[n]], float(likeliest[n])) for n in kept]
+        return [
+            Find(float(trimmed[n, 0]), float(trimmed[n, 1]), names[classes[n]], float(likeliest[n]))
+            for n in kept
+        ]
 
     def nearest(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
         """UADTW by itself: each candidate takes its nearest standard's name, nearest first."""

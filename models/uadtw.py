@@ -27,6 +27,8 @@ class Standard:
     rough_limit: float
     # The same distance as a share of that from level flight, which gentle maneuvers lie close to.
     rest_limit: float
+    # The least that each series averages, to either side.
+    floors: list[float]
     warped_limit: float = np.inf
 
     @staticmethod
@@ -52,7 +54,8 @@ class Standard:
         )
         shortest_s, longest_s = np.quantile(durations_s, [0.005, 0.995]).tolist()
         limits = limit_above(misses, room), min(limit_above(misses / from_rest, room), 1.0)
-        return cls(sequences, shortest_s / 1.3, longest_s * 1.3, *limits)
+        floors = np.quantile(np.abs(offset.mean(axis=1)), 0.01, axis=0) / room - 0.01 * room
+        return cls(sequences, shortest_s / 1.3, longest_s * 1.3, *limits, floors.tolist())
 
 
 def limit_above(distances: Floats, room: float) -> float:
@@ -83,7 +86,8 @@ def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floa
             spans.append(np.column_stack([starts, starts + duration]))
             costs.append(profile[near])
         every, cost = np.concatenate(spans), np.concatenate(costs)
-        usable = motion.usable(every)
+        sizes = np.abs(motion.sequences(every, 1)[:, 0])
+        usable = motion.usable(every) & np.all(sizes >= standard.floors, axis=1)
         found.append(every[usable][best_apart(every[usable], cost[usable], 0.45)])
     return found
 
@@ -114,18 +118,28 @@ class Uadtw:
         resembles = np.repeat(np.array(classes, int), [len(each) for each in found])
         if len(spans) == 0:
             return spans, resembles
-        distances = self._distances(self.autoencoder.fold(motion.sequences(spans, STEPS)))
-        nearest = np.minimum.reduceat(distances, self._firsts, axis=1)
-        near = nearest[np.arange(len(spans)), resembles] < self.limits[resembles]
+        folded, near = (
+            self.autoencoder.fold(motion.sequences(spans, STEPS)),
+            np.zeros(len(spans), bool),
+        )
+        for n in np.unique(resembles):
+            own = np.split(self._folded, self._firsts[1:])[n]
+            near[resembles == n] = (
+                _distances(own, folded[resembles == n]).min(axis=1) < self.limits[n]
+            )
         return spans[near], resembles[near]
 
     def match(self, sequences: Floats) -> Matches:
         folded = self.autoencoder.fold(sequences)
-        distances = self._distances(folded)
+        distances = _distances(self._folded, folded)
         # The nearest of all classes, in training too: the true class's would leak the label.
         along = dtw.path_costs(self._folded[distances.argmin(axis=1)], folded)
         return Matches(np.minimum.reduceat(distances, self._firsts, axis=1), along)
 
-    def _distances(self, folded: Floats) -> Floats:
-        candidates = folded.astype(np.float64)
-        return np.column_stack([dtw.distances(each, candidates) for each in self._folded]) / STEPS
+
+def _distances(standards: Floats, candidates: Floats) -> Floats:
+    """(candidates, standards). DTW is symmetric, so the longer list fills the kernel's lanes."""
+    few, many = sorted((standards, candidates), key=len)
+    many = many.astype(np.float64)
+    costs = np.array([dtw.distances(each, many) for each in few]) / STEPS
+    return costs.T if few is standards else costs

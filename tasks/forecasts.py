@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake import airdata
 from flightlake.arrays import Floats, Ints, unwrap, wrap
@@ -109,11 +108,16 @@ class Forecasts:
 
         def earlier(values: Floats, seconds: int) -> Floats:
             at = np.searchsorted(self.time_s, self.time_s - seconds)
-            return np.nan_to_num(np.where(self.time_s[at] == self.time_s - seconds, values[at], np.nan))
+            return np.nan_to_num(
+                np.where(self.time_s[at] == self.time_s - seconds, values[at], np.nan)
+            )
 
         miss = earlier(self.actual[:, five] - self.predicted[:, five], 5)
         made = earlier(np.ones(len(miss)), 5) > 0
-        gap = np.where(made, self.predicted[:, five] - earlier(self.predicted[:, ten], 5), 0) * self.weight
+        gap = (
+            np.where(made, self.predicted[:, five] - earlier(self.predicted[:, ten], 5), 0)
+            * self.weight
+        )
         if CHANNELS[self.model.channels[0]].wraps_from is not None:
             gap = wrap(gap)
         # It must have been building the second before, and the aircraft must have begun to follow.

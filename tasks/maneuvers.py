@@ -19,7 +19,7 @@ NOT = "not "
 # A figure's ends are soft, so its definition is also tried this much wider at each end.
 _SLACK = 0.1
 # A turn that meets its definition is lost only if SDNN is this sure that it is something else.
-_LEAST_TURN_BELIEF = 0.1
+_LEAST_TURN_BELIEF = 0.02
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,10 @@ def model_inputs(windows: Windows, category: Category) -> Floats:
     features[:, _STATISTIC == "variance"] **= 0.5
     sided = np.isin(_SERIES, ["lateral_g", "roll_rate_dps"]) & (_STATISTIC == "mean")
     features[:, sided] = np.abs(features[:, sided])
-    sized, ordinary = ~np.char.endswith(_STATISTIC, "entropy"), np.array([_ORDINARY[name][0] for name in _SERIES])
+    sized, ordinary = (
+        ~np.char.endswith(_STATISTIC, "entropy"),
+        np.array([_ORDINARY[name][0] for name in _SERIES]),
+    )
     features[:, sized] = np.arcsinh(features[:, sized] / ordinary[sized])
     # 50° of bank is a lesson in a trainer and an upset in an airliner.
     return np.column_stack([features, np.full(len(features), category == "transport")])

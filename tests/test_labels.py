@@ -69,12 +69,17 @@ def test_every_bad_row_is_reported_with_its_line(read):
     }
     with pytest.raises(LabelsError) as refused:
         read(CLEAN + "\n".join(rows))
-    for line, (detail, cause) in enumerate(zip(refused.value.details, rows.values(), strict=True), 3):
+    for line, (detail, cause) in enumerate(
+        zip(refused.value.details, rows.values(), strict=True), 3
+    ):
         assert detail.startswith(f"line {line}: ") and cause in detail
 
 
 def test_empty_times_mean_each_whole_flight_and_each_task_takes_its_own(read):
     text = CLEAN + "two.csv,,,abnormal\n"
-    assert sorted(each[0].span for each in read(text, "states").values()) == [(0, 599), (1599, 2198)]
+    assert sorted(each[0].span for each in read(text, "states").values()) == [
+        (0, 599),
+        (1599, 2198),
+    ]
     with pytest.raises(UsageError, match="no label for phases"):
         read(text, "phases")

@@ -132,7 +132,7 @@ def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
     timed = task == "maneuvers" and label.label != OTHER
     if timed and not _SHORTEST_MANEUVER_S <= label.end_s - label.start_s <= _LONGEST_MANEUVER_S:
         raise ValueError(
-            f"a maneuver lasts {_SHORTEST_MANEUVER_S} to {_LONGEST_MANEUVER_S} s; give its start and end"
+            f"a maneuver lasts {_SHORTEST_MANEUVER_S} to {_LONGEST_MANEUVER_S} s, start to end"
         )
     for line, other in earlier:
         if other.label != label.label and overlap(other.span, label.span) > 0.8:

@@ -149,7 +149,8 @@ _TABLES = (
         Column("channels", "text", "The channels that drove an abnormal verdict, strongest first"),
         _MODEL,
     )),
-    Table("events", "each take-off, touchdown, go-around and forecast deviation", "month", ("flight_id", "time_s"), (
+    Table("events", "each take-off, touchdown, go-around and forecast deviation",
+          "month", ("flight_id", "time_s"), (
         _FLIGHT_ID,
         Column("event", "text", "`takeoff`, `touchdown`, `go_around` or `forecast_deviation`"),
         Column("time_s", "float", "When, in seconds since the recording's first sample"),

@@ -102,13 +102,13 @@ def between_stops(motion: Seconds) -> Mask:
 
 
 def _held_off(roll: Seconds) -> int:
-    """Ground effect makes an altimeter read low, but the nose keeps rising until the wheels touch."""
+    """An altimeter reads low in ground effect, but the nose rises until the wheels touch."""
     pitch = roll.pitch_deg[: min(_CUSHION_S, len(roll.pitch_deg) // 2 + 1)]
     return int(pitch.argmax()) if pitch.max() - pitch[0] > 0.5 else 0
 
 
 def _rotating(climb: Seconds, roll: Seconds) -> int:
-    """Rotation makes the altimeter dip and rise early; the wheels leave once the nose is well up."""
+    """Rotation makes an altimeter dip and rise early; the wheels leave with the nose well up."""
     raised = climb.pitch_deg - np.median(roll.pitch_deg[-20:])
     up = (raised >= raised.max() / 2) | (
         climb.level_ft > np.median(roll.level_ft[-20:]) + _ROLLING_FT

@@ -35,7 +35,7 @@ def current_models(request: Request) -> Models:
 
 
 def train(request: Request, practice: Sequence[Example], frozen: Sequence[Example]) -> Trained:
-    """`practice` and `frozen` are simulated: the first to learn beside, the second to be scored on."""
+    """`practice` and `frozen` are simulated flights, to learn beside and to be scored on."""
     if request.task == "forecast":
         return _train_forecaster(request)
     held_out = request.held_out()

@@ -26,7 +26,8 @@ FlightSets = Mapping[str, Callable[[], Iterable[Example]]]
 def evaluate(request: Request, simulated: Mapping[str, Sequence[Example]]) -> Evaluation:
     if request.task == "forecast":
         _, ranking = forecast_contest(request, request.methods or list(METHODS))
-        title = f"{request.fleet or 'No fleet'}: {request.target} on {len(request.held_out())} held-out flights, best first"
+        fleet, count = request.fleet or "No fleet", len(request.held_out())
+        title = f"{fleet}: {request.target} on {count} held-out flights, best first"
         return Evaluation({title: ranking})
     sets = {title: each.__iter__ for title, each in simulated.items()}
     own = {f"{len(request.labels)} labelled flights": lambda: stored_examples(request)}
@@ -87,9 +88,9 @@ def _states(request: Request, sets: FlightSets) -> Evaluation:
 
 
 def _latent(fold: Folded) -> Latent:
-    """The test windows, and the probability over the first two dimensions, averaged over the third."""
+    """The test windows, and the probability over two dimensions, averaged over the third."""
     every = slice(None, None, len(fold.points) // 3000 + 1)
-    x, y = (np.linspace(*np.quantile(fold.points[:, n], [0.002, 0.998]), 60) for n in (0, 1))
+    x, y = np.linspace(fold.points[:, :2].min(axis=0), fold.points[:, :2].max(axis=0), 60).T
     plane = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     depths = np.quantile(fold.points[:, 2], np.linspace(0.05, 0.95, 7))
     slices = [

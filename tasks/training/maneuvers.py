@@ -23,8 +23,8 @@ from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.matching import Tally, finds_in, is_right
 from flightlake.tasks.training.recogniser import Flown, Recipe, fit_recogniser
 
-# The LSTM must win a class by this much F1, since running it too takes time.
-_CLEARLY_BETTER = 0.01
+# The LSTM must win a class by this much F1; less is one or two cases, and so chance.
+_CLEARLY_BETTER = 0.03
 
 
 def fit_catalogued(examples: Sequence[Example], seed: int, device: Device = None) -> Recogniser:

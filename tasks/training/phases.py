@@ -41,7 +41,7 @@ def sampled_seconds(examples: Iterable[Example], seed: int) -> Sample:
 
 
 def fit_phases(examples: Iterable[Example], seed: int, base: Tree | None = None) -> Tree:
-    """With `base`, its seconds are learned again beside the examples', so that it forgets nothing."""
+    """With `base`, some of its own seconds are learned again, so that it does not forget."""
     sample = sampled_seconds(examples, seed)
     if base is None:
         tree = Tree.tuned(sample.rows, sample.classes, sample.flights, len(PHASES), seed)

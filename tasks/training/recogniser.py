@@ -50,14 +50,21 @@ def fit_recogniser(
     rng = np.random.default_rng(seed)
     uadtw = _fit_search(flown, names, recipe, rng, device)
     recogniser = Recogniser(uadtw, Sdnn(len(names) + 1).to(pick_device(device)))
-    searched = [uadtw.search(each.motion, set(names) - set(TURNS) if each.proposed else names)[0] for each in flown]
+    searched = [
+        uadtw.search(each.motion, set(names) - set(TURNS) if each.proposed else names)[0]
+        for each in flown
+    ]
     # A search proposes far more ordinary flying than can be learned, so after a first round
     # SDNN is shown what it still mistakes for a maneuver.
     for epochs, mining in ((recipe.epochs // 3, False), (recipe.epochs, True)):
         parts = []
         for each, spans in zip(flown, searched, strict=True):
             tempting = spans_of(recogniser.look(each.motion, spans, 0.02)) if mining else spans[:0]
-            parts.append(_segments(each, names, np.concatenate([tempting, rng.permutation(spans)]), recipe, rng))
+            parts.append(
+                _segments(
+                    each, names, np.concatenate([tempting, rng.permutation(spans)]), recipe, rng
+                )
+            )
         sequences, changes, classes, shifts = map(np.concatenate, zip(*parts, strict=True))
         sequences[rng.random(len(sequences)) < 0.5] *= flown[0].motion.mirror
         recogniser.sdnn.fit(sdnn_inputs(uadtw, sequences, changes)[0], classes, shifts, epochs)
@@ -119,7 +126,12 @@ def _segments(
     for kind, most in ((of_found == 0, recipe.others), (of_found > 0, 2 * len(flown.labels))):
         kept[len(given) + np.flatnonzero(kind)[most:]] = False
     spans, motion = spans[kept], flown.motion
-    return motion.sequences(spans, STEPS, MARGIN), motion.changes(spans), classes[kept], shifts[kept]
+    return (
+        motion.sequences(spans, STEPS, MARGIN),
+        motion.changes(spans),
+        classes[kept],
+        shifts[kept],
+    )
 
 
 def _truth(span: tuple[float, float], flown: Flown, names: list[str]) -> tuple[int, Floats]:

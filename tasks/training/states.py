@@ -27,7 +27,9 @@ _MOST_NORMAL, _MOST_ABNORMAL = 40_000, 12_000
 _REHEARSED = 3000
 # The entropies say as much about the recorder as the flight, and sideways load as much about the
 # pilot's feet, so the model is made to lean on them least. The category, last, is exact.
-_JITTER = np.array([*(1.0 if "entropy" in c.name else 0.7 if "lateral" in c.name else 0.1 for c in FEATURES), 0])
+_JITTER = np.array(
+    [*(1.0 if "entropy" in c.name else 0.7 if "lateral" in c.name else 0.1 for c in FEATURES), 0]
+)
 
 
 def _seconds_of(label: Label, windows: Windows) -> Floats:
@@ -73,7 +75,7 @@ def sampled_windows(examples: Iterable[Example], seed: int, aerobatics: bool = F
 def fit_states(
     examples: Iterable[Example], seed: int, base: StateModel | None = None, device: Device = None
 ) -> StateModel:
-    """With `base`, its windows are learned again beside the examples', so that it forgets nothing."""
+    """With `base`, some of its own windows are learned again, so that it does not forget."""
     sample = sampled_windows(examples, seed, aerobatics=True)
     inputs, abnormal = sample.beside(base.rehearsal) if base else (sample.rows, sample.classes)
     model = StateModel.fit(inputs, abnormal > 0, _JITTER, seed, device)

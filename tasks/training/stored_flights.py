@@ -49,7 +49,8 @@ def routine_flights(request: Request) -> Iterator[Routine]:
     ids = ", ".join(map(literal, request.labels))
     excepted = defaultdict(list)
     for flight_id, start_s, end_s in lake.run(
-        f"select flight_id, start_s, end_s from states where state = 'abnormal' and flight_id in ({ids})",
+        f"select flight_id, start_s, end_s from states "
+        f"where state = 'abnormal' and flight_id in ({ids})",
         lambda result: result.fetchall(),
     ):
         excepted[flight_id].append((start_s, end_s))

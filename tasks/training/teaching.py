@@ -69,7 +69,7 @@ def teach(
 
 
 def _lessons(example: Example, model: ManeuverModel) -> tuple[list[Label], list[Label]]:
-    """What there is to learn (figures missed, and finds rejected), and the other known stretches."""
+    """What there is to learn (figures missed, finds rejected), and the other known stretches."""
     finds = finds_in(example, model)
     figures = [each for each in example.maneuvers if each.label != OTHER]
     rejected = [each for each in example.maneuvers if each.label == OTHER]
@@ -107,7 +107,7 @@ def _excerpts(example: Example, lessons: list[Label], context: list[Label]) -> l
 
 
 def _flown_again(flown: Flown, rng: np.random.Generator) -> Flown:
-    """As another pilot might fly it: lines and radii of other lengths, at another load and speed."""
+    """As another pilot might fly it: other lines and radii, at another load and speed."""
     motion = flown.motion
     count = len(motion.integrals)
     figure_s = float(np.median(np.diff(spans_of(flown.labels))))
@@ -125,7 +125,7 @@ def _retimed(flown: Flown, instants_s: Floats, gains: Floats) -> Flown:
     motion = flown.motion.varied(instants_s, gains)
     new_s = np.linspace(motion.start_s, motion.end_s, len(instants_s))
     spans = np.interp(spans_of(flown.labels), instants_s, new_s).tolist()
-    labels = [Label(*span, each.label) for span, each in zip(spans, flown.labels, strict=True)]
+    labels = [Label(a, b, each.label) for (a, b), each in zip(spans, flown.labels, strict=True)]
     return Flown(motion, labels, flown.complete)
 
 
@@ -158,7 +158,7 @@ def _aliases(excerpts: list[Flown], ordinary: list[Flown], names: list[str]) -> 
 
 
 def _as_contrast(flown: Flown, taught: Iterable[str], aliases: dict[str, str]) -> Flown:
-    """A simulated flight in which a maneuver is a further example only of its own or an alias's name."""
+    """A simulated flight whose maneuvers count as other, unless taught by name or by alias."""
     renamed = {known: name for name, known in aliases.items()} | {name: name for name in taught}
     return replace(
         flown, labels=[Label(*e.span, renamed.get(e.label, OTHER)) for e in flown.labels]

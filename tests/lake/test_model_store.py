@@ -30,7 +30,10 @@ def test_each_fleet_has_its_own_version_and_history(store):
     assert [in_use(store, fleet) for fleet in ("jets", "props", None)] == [b"jets", b"all", b"all"]
     pinned = store.pins()
     store.switch("maneuvers", "jets", worse)
-    assert (in_use(store, "jets"), pinned.of("maneuvers", "jets").read_bytes()) == (b"worse", b"jets")
+    assert (in_use(store, "jets"), pinned.of("maneuvers", "jets").read_bytes()) == (
+        b"worse",
+        b"jets",
+    )
     for fleet, expected in (("jets", b"jets"), ("jets", b"all"), (EVERY_FLEET, None)):
         store.roll_back("maneuvers", fleet)
         assert in_use(store, "jets") == expected
@@ -55,7 +58,11 @@ def test_the_command_lists_switches_and_rolls_back(store, tmp_path):
     def current(*arguments):
         assert run("models", *arguments, "--lake", tmp_path).returncode == 0
         lines = run("models", "--lake", tmp_path).stdout.splitlines()
-        return [line.split()[0] for line in lines if line.startswith("maneuvers") and "every fleet" in line]
+        return [
+            line.split()[0]
+            for line in lines
+            if line.startswith("maneuvers") and "every fleet" in line
+        ]
 
     assert current("show", first) == [second]
     assert current("use", first) == [first]

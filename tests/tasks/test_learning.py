@@ -1,0 +1,158 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from flightlake.catalogue import CATALOGUE
+from flightlake.labels import Label
+from flightlake.lake.model_store import Pins
+from flightlake.models.maneuver_model import ManeuverModel
+from flightlake.models.recogniser import Find
+from flightlake.models.stored import Weights
+from flightlake.tasks.features import window_features
+from flightlake.tasks.maneuvers import TURNS, Search, find_maneuvers, resolved
+from flightlake.tasks.pinned import load_models
+from flightlake.tasks.states import find_states
+from flightlake.tasks.training.maneuvers import fit_lstm, tuned
+from flightlake.tasks.training.matching import Tally, finds_in, is_right
+from flightlake.tasks.training.phases import fit_phases, score_phases
+from flightlake.tasks.training.sorties import fly, for_scoring
+from flightlake.tasks.training.states import fit_states, score_states
+from flightlake.tasks.training.teaching import teach
+
+
+@pytest.fixture(scope="module")
+def sorties():
+    """Types left out of training, each at 10 Hz and then at 1 Hz."""
+    return [example for booking in for_scoring(7, seed=11) for example in fly(booking)]
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load_models(Pins({}), None)
+
+
+@pytest.mark.parametrize(("recorder", "least"), [(0, 0.97), (1, 0.95)])
+def test_the_shipped_maneuvers_on_types_left_out(sorties, shipped, recorder, least):
+    tally = Tally.of(sorties[recorder::2], shipped.maneuvers)
+    assert tally.true.total() > 70 and len(tally.true) >= len(CATALOGUE) - 1
+    assert tally.weighted_f1() >= least
+
+
+def test_each_method_works_by_itself(sorties, shipped):
+    scores = [
+        Tally.of(sorties[1::2], shipped.maneuvers, each).weighted_f1()
+        for each in ("sdnn", "lstm", "uadtw")
+    ]
+    assert min(scores[:2]) > 0.9 > scores[2] > 0.6
+
+
+def test_the_shipped_phases_and_states_on_types_left_out(sorties, shipped):
+    scores = score_phases(sorties, {"CART": shipped.phases})
+    assert scores["CART"]["accuracy"] >= 0.97 > scores["fixed thresholds"]["accuracy"]
+    assert score_states(sorties, shipped.states)["SRBM-GP"]["balanced accuracy"] >= 0.9
+
+
+def test_an_abnormal_stretch_starts_when_its_trouble_does(sorties, shipped):
+    late_s = []
+    for each in sorties:
+        states = find_states(
+            each.flight,
+            window_features(each.smooth, each.flight.airborne),
+            each.category,
+            shipped.states,
+        )
+        starts = np.array(
+            [np.inf, *(state["start_s"] for state in states if state["state"] == "abnormal")]
+        )
+        late_s += [np.abs(starts - hazard.start_s).min() for hazard in each.hazards]
+    assert len(late_s) >= 8 and np.median(late_s) <= 3
+
+
+def test_a_find_carries_its_distance_and_attention(sorties, shipped):
+    finds = finds_in(sorties[2], shipped.maneuvers)
+    assert len(finds) > 5
+    for find in finds:
+        assert len(find.attention) == 38 and sum(find.attention) == pytest.approx(1, abs=1e-4)
+        assert find.uadtw_distance >= 0 and 0 < find.confidence <= 1
+
+
+def test_a_transport_is_searched_for_turns_unless_it_lists_more(sorties, shipped):
+    def names(search):
+        return {
+            f.label
+            for e in sorties[2:6:2]
+            for f in find_maneuvers(e.flight, e.smooth, search, shipped.maneuvers)
+        }
+
+    assert names(Search("transport")) <= set(TURNS)
+    assert names(Search("transport", also=["loop"])) - set(TURNS) == {"loop"}
+
+
+def test_a_loop_is_not_also_its_halves_and_neighbours_both_stay():
+    finds = [
+        Find(0, 12, "immelmann", 0.99),
+        Find(10, 22, "split_s", 0.99),
+        Find(0, 22, "loop", 0.97),
+    ]
+    finds += [Find(21, 43, "loop", 0.9), Find(5, 18, "hard_turn", 1)]
+    assert [(each.label, each.start_s) for each in resolved(finds)] == [("loop", 0), ("loop", 21)]
+
+
+def test_teaching_renames_rejects_and_forgets_nothing(sorties, shipped, tmp_path):
+    example = next(
+        e for e in sorties[1::2] if {"loop", "immelmann"} <= {m.label for m in e.maneuvers}
+    )
+    loop, immelmann = (
+        next(m for m in example.maneuvers if m.label == name) for name in ("loop", "immelmann")
+    )
+    labels = [Label(*loop.span, "big_loop"), Label(*immelmann.span, "other")]
+    lesson = replace(example, maneuvers=labels, complete=False, simulated=False)
+    practice = [each for each in sorties[1:8:2] if each is not example]
+    taught = teach(shipped.maneuvers, [lesson], practice, seed=0)
+    (tmp_path / "maneuvers.safetensors").write_bytes(taught.weights().to_bytes())
+    taught = ManeuverModel.load(Weights.load(tmp_path / "maneuvers.safetensors"))
+
+    finds = finds_in(lesson, taught)
+    assert (
+        is_right(labels[0], finds) and not is_right(loop, finds) and not is_right(immelmann, finds)
+    )
+    unseen = sorties[9::2]
+    assert any(
+        f.label == "big_loop" for e in unseen for f in finds_in(replace(e, simulated=False), taught)
+    )
+    assert (
+        Tally.of(unseen, taught).weighted_f1()
+        >= Tally.of(unseen, shipped.maneuvers).weighted_f1() - 0.05
+    )
+
+
+def test_a_users_label_stands_as_given(sorties, shipped):
+    example = sorties[1]
+    first, second = finds_in(example, shipped.maneuvers)[:2]
+    labels = {example.flight.flight_id: [Label(*first.span, "other"), Label(*second.span, "mine")]}
+    finds = find_maneuvers(
+        example.flight, example.smooth, Search(), replace(shipped.maneuvers, labelled=labels)
+    )
+    assert (finds[0].label, finds[0].span, finds[0].confidence) == ("mine", second.span, 1)
+
+
+def test_a_class_goes_to_the_method_that_measures_better(sorties, shipped):
+    untrained = replace(shipped.maneuvers, lstm=fit_lstm(sorties[1:3], 0, epochs=1))
+    assert tuned(untrained, sorties[1::2]).by_lstm == ()
+
+
+def test_users_labels_move_phases_and_states_without_forgetting(sorties, shipped):
+    lessons = [replace(each, simulated=False) for each in sorties[1:6:2]]
+    tree = fit_phases(lessons, 0, shipped.phases)
+    assert score_phases(sorties[7::2], {"CART": tree})["CART"]["accuracy"] > 0.95
+
+    def steep_as_hazards(each):
+        return replace(
+            each, hazards=[m for m in each.maneuvers if m.label == "steep_turn"], complete=False
+        )
+
+    model = fit_states(map(steep_as_hazards, sorties[:8]), 0, shipped.states)
+    unseen = list(map(steep_as_hazards, sorties[8:]))
+    assert score_states(unseen, model)["SRBM-GP"]["abnormal found"] > 0.7
+    assert score_states(unseen, shipped.states)["SRBM-GP"]["abnormal found"] < 0.2
