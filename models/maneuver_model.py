@@ -26,7 +26,7 @@ def lstm_series(motion: Motion) -> Floats:
 class ManeuverModel:
     catalogued: Recogniser
     lstm: SlidingLstm
-    # The classes at which the LSTM measured better on validation flights.
+    # The classes for which adding the LSTM's finds measured better on validation flights.
     by_lstm: tuple[str, ...] = ()
     # Platt scaling: the slope and offset from a find's log-odds to those of its being right.
     calibration: tuple[float, float] = (1.0, 0.0)

@@ -68,8 +68,8 @@ class Recogniser:
     def find(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
         """Every likely maneuver, most confident first. They may overlap."""
         spans, _ = self.uadtw.search(motion, wanted)
-        # The first look moves each candidate onto its maneuver; the second judges it there.
-        moved = self.look(motion, spans, least=0.05)
+        # Two looks move each candidate onto its maneuver, and a third judges it there.
+        moved = self.look(motion, spans_of(self.look(motion, spans, least=0.05)), least=0.05)
         return [
             find for find in self.look(motion, spans_of(moved), least=0.5) if find.label in wanted
         ]

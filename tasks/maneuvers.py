@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from flightlake import catalogue
 from flightlake.catalogue import CATALOGUE
 from flightlake.flight import Flight, Signals
@@ -11,7 +13,7 @@ from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.motion import NEEDS, Motion
 from flightlake.models.recogniser import Find, spans_of
 from flightlake.profile import Category
-from flightlake.spans import overlap, shared_s
+from flightlake.spans import overlap, runs, shared_s
 
 TURNS = tuple(name for name, each in CATALOGUE.items() if each.turn)
 # A taught class of this prefix is a look-alike that users rejected, as in "not loop".
@@ -20,6 +22,7 @@ NOT = "not "
 _SLACK = 0.1
 # A turn that meets its definition is lost only if SDNN is this sure that it is something else.
 _LEAST_TURN_BELIEF = 0.02
+_STALL_SHARE = 0.93
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def find_maneuvers(
     found: list[Find] = []
     if can_find_maneuvers(smooth):
         motion = Motion.of(smooth, flight.airborne)
-        found = _catalogued(flight.signals, motion, search, model)
+        found = _catalogued(flight, motion, search, model)
         if model.taught:
             found = _with_taught(found, motion.either_way_round(), search, model)
     # A confirmed find keeps the model's account of it.
@@ -66,12 +69,14 @@ def proposals(
     recogniser, wanted = model.catalogued, search.wanted
     if search.recogniser == "uadtw":
         return recogniser.nearest(motion, wanted)
-    by_lstm = {"best": model.by_lstm, "lstm": wanted, "sdnn": ()}[search.recogniser]
-    by_lstm = [name for name in wanted if name in by_lstm]
+    by_lstm = {"best": set(model.by_lstm), "lstm": set(wanted), "sdnn": set()}[
+        search.recogniser
+    ] & set(wanted)
     finds = [find for find in model.lstm_finds(motion) if find.label in by_lstm] if by_lstm else []
-    finds += recogniser.find(motion, set(wanted) - {*by_lstm, *TURNS})
+    if search.recogniser == "lstm":
+        return finds
+    finds += recogniser.find(motion, set(wanted) - set(TURNS))
     # The wings give a turn's ends exactly, so turns need no sliding search.
-    turns = [turn for turn in turns if turn.label not in by_lstm]
     beliefs = recogniser.belief(motion, turns, TURNS).tolist()
     believed = zip(turns, beliefs, strict=True)
     return finds + [
@@ -86,20 +91,20 @@ def airborne_turns(signals: Signals, motion: Motion) -> list[Label]:
     ]
 
 
-def _catalogued(
-    signals: Signals, motion: Motion, search: Search, model: ManeuverModel
-) -> list[Find]:
-    turns = airborne_turns(signals, motion)
+def _catalogued(flight: Flight, motion: Motion, search: Search, model: ManeuverModel) -> list[Find]:
+    turns = airborne_turns(flight.signals, motion)
     confirmed = (
-        _confirmed(find, signals, turns) for find in proposals(motion, turns, search, model)
+        _confirmed(find, flight, turns) for find in proposals(motion, turns, search, model)
     )
     finds = model.catalogued.explained(motion, resolved([find for find in confirmed if find]))
     return [replace(find, confidence=model.calibrated(find.confidence)) for find in finds]
 
 
-def _confirmed(find: Find, signals: Signals, turns: list[Label]) -> Find | None:
+def _confirmed(find: Find, flight: Flight, turns: list[Label]) -> Find | None:
     """The find, if the unsmoothed signals meet its definition. A turn takes its exact ends."""
-    duration_s = find.end_s - find.start_s
+    signals, duration_s = flight.signals, find.end_s - find.start_s
+    if find.label == "stall" and _never_slow(flight, find):
+        return None
     if find.label in TURNS:
         turn = max(turns, key=lambda each: shared_s(each.span, find.span), default=None)
         if turn and shared_s(turn.span, find.span) > duration_s / 2:
@@ -110,6 +115,14 @@ def _confirmed(find: Find, signals: Signals, turns: list[Label]) -> Find | None:
         if CATALOGUE[find.label].flown(stretch):
             return replace(find, start_s=stretch.start_s, end_s=stretch.end_s)
     return None
+
+
+def _never_slow(flight: Flight, find: Find) -> bool:
+    """An aircraft lifts off above its stalling speed, so a nose that drops any faster was lowered."""
+    speed = flight.signals.first_of("airspeed_kt")
+    lift_offs = speed[[first for first, _ in runs(flight.airborne) if first]]
+    least = np.fmin.reduce(flight.signals.between(*find.span).first_of("airspeed_kt"))
+    return len(lift_offs) > 0 and bool(least > _STALL_SHARE * np.median(lift_offs))
 
 
 def resolved(finds: Sequence[Find]) -> list[Find]:

@@ -104,7 +104,7 @@ CATALOGUE = {
         _rolled,
     ),
     "sine_sweep": Maneuver(
-        "10 s or more of regular swings in pitch, roll or yaw at about 0.3 to 0.4 Hz",
+        "14 s or more of regular swings in pitch, roll or yaw at about 0.3 to 0.4 Hz",
         flight_test.sine_sweep,
     ),
     "wind_up_turn": Maneuver(

@@ -11,7 +11,7 @@ _SWEEP_RMS_DPS = (3.5, 1.0, 1.5)
 
 
 def sine_sweep(stretch: Stretch) -> bool:
-    if stretch.seconds < 10 or stretch.peak_bank > 60 or np.abs(stretch.pitch).max() > 30:
+    if stretch.seconds < 14 or stretch.peak_bank > 60 or np.abs(stretch.pitch).max() > 30:
         return False
     rates_dps = stretch.rotation * stretch.rate_hz
     return any(

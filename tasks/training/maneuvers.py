@@ -23,8 +23,8 @@ from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.matching import Tally, finds_in, is_right
 from flightlake.tasks.training.recogniser import Flown, Recipe, fit_recogniser
 
-# The LSTM must win a class by this much F1; less is one or two cases, and so chance.
-_CLEARLY_BETTER = 0.03
+# A smaller gain in F1 is one or two cases, and so chance.
+_CLEARLY_BETTER = 0.015
 
 
 def fit_catalogued(examples: Sequence[Example], seed: int, device: Device = None) -> Recogniser:
@@ -57,13 +57,13 @@ def fit_lstm(
 
 
 def tuned(model: ManeuverModel, validation: Sequence[Example]) -> ManeuverModel:
-    """With each class given to the method that finds it best here, and confidence calibrated."""
+    """With the LSTM brought in for each class that it helps here, and confidence calibrated."""
     from sklearn.linear_model import LogisticRegression
 
-    sdnn, lstm = (Tally.of(validation, model, method).f1() for method in ("sdnn", "lstm"))
-    better = tuple(
-        name for name in CATALOGUE if lstm.get(name, 0) > sdnn.get(name, 1) + _CLEARLY_BETTER
+    alone, helped = (
+        Tally.of(validation, replace(model, by_lstm=each)).f1() for each in ((), tuple(CATALOGUE))
     )
+    better = tuple(name for name in alone if helped[name] > alone[name] + _CLEARLY_BETTER)
     model = replace(model, by_lstm=better, calibration=(1.0, 0.0))
     judged = [
         (find, is_right(find, each.maneuvers))

@@ -140,12 +140,14 @@ def _truth(span: tuple[float, float], flown: Flown, names: list[str]) -> tuple[i
     near = [each for each in flown.labels if each.start_s < span[1] and each.end_s > span[0]]
     ours = [each for each in near if each.label in names]
     if label := max(ours, key=lambda each: overlap(each.span, span), default=None):
-        if overlap(label.span, span) >= 0.55:
+        # Any part of a sideslip looks like the whole, and should point outward to its ends.
+        within = label.label == "sideslip" and shared_s(label.span, span) > 0.8 * duration
+        if overlap(label.span, span) >= (0.25 if within else 0.55):
             # SDNN cannot point past the margin that it sees.
             reach = (MARGIN - 0.5) / STEPS
             shifts = np.clip((np.array(label.span) - span) / duration, [-reach, -1], [1, reach])
             return names.index(label.label) + 1, shifts
-        if overlap(label.span, span) > 0.4:
+        if within or overlap(label.span, span) > 0.4:
             return _UNSURE, nowhere
     known = flown.complete or sum(shared_s(each.span, span) for each in near) > 0.3 * duration
     return 0 if known else _UNSURE, nowhere

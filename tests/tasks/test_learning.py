@@ -149,7 +149,10 @@ def test_users_labels_move_phases_and_states_without_forgetting(sorties, shipped
 
     def steep_as_hazards(each):
         return replace(
-            each, hazards=[m for m in each.maneuvers if m.label == "steep_turn"], complete=False
+            each,
+            hazards=[m for m in each.maneuvers if m.label == "steep_turn"],
+            maneuvers=[],
+            complete=False,
         )
 
     model = fit_states(map(steep_as_hazards, sorties[:8]), 0, shipped.states)
