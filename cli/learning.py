@@ -1,7 +1,7 @@
 """`flightlake train` and `flightlake evaluate`."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
@@ -41,10 +41,10 @@ def train(
     """Train on the lake's flights; use the new version unless it scores worse."""
     from flightlake import flows
 
-    with spinner() as show:
+    with spinner("Training"):
         outcomes = flows.train(
             task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target,
-            methods=method or (), seed=seed, workers=workers, scheduler=scheduler, progress=show,
+            methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
         )  # fmt: skip
     for each in outcomes:
         whose = printing.printable(fleet_name(each.fleet))
@@ -83,11 +83,10 @@ def evaluate(
 
     if out.is_dir() or not out.parent.is_dir():
         raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
-    with spinner() as show:
+    with spinner("Scoring"):
         evaluations = flows.evaluate(
             task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties,
             target=target, methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
-            progress=show,
         )  # fmt: skip
     for each in evaluations:
         for title, scores in each.tables.items():
@@ -101,12 +100,10 @@ def evaluate(
             print(f"The scatter and contours are in {out}")
 
 
-@contextmanager
-def spinner() -> Iterator[Callable[[str], None]]:
+def spinner(doing: str) -> AbstractContextManager[object]:
     from rich.console import Console
 
-    with Console(stderr=True).status("Starting") as status:
-        yield status.update
+    return Console(stderr=True).status(doing)
 
 
 def _table(scores: Mapping[str, Mapping[str, float]]) -> str:

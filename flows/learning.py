@@ -1,10 +1,15 @@
-"""The Prefect tasks of training and evaluation. Call these inside a flow."""
+"""The Prefect tasks of training and evaluation. Call `train_all` or `evaluate_all` in a flow.
 
-from collections.abc import Callable, Sequence
+Flights and models stay on the workers, and tasks are handed futures of them. The imports inside
+the tasks keep torch out of the driver.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
 
 from flightlake.errors import UsageError
 from flightlake.flows.flow_run import Sealed
@@ -13,57 +18,88 @@ from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.scores import Evaluation, Trained
 
+Flown = Sequence[Sealed[list[Example]]]
+_step = task(cache_policy=NO_CACHE, persist_result=False)
 
-@task(name="fly sortie", cache_policy=NO_CACHE, persist_result=False)
-def _fly(booking: Sealed[sorties.Booking]) -> Sealed[list[Example]]:
+
+@_step
+def fly_sortie(booking: Sealed[sorties.Booking]) -> Sealed[list[Example]]:
     return Sealed(sorties.fly(booking.content))
 
 
-@task(name="fit and score", cache_policy=NO_CACHE, persist_result=False)
-def _learn(training: bool, arguments: Sealed[tuple[Any, ...]]) -> Sealed[Any]:
-    """The result, or why this request cannot be met, which must not stop another fleet's."""
-    from flightlake.tasks.training import courses, evaluation  # The driver never loads torch.
+@_step
+def fit_model(request: Sealed[Request], practice: Flown) -> Sealed[Any]:
+    from flightlake.tasks.training import courses
 
-    work: Callable[..., Any] = courses.train if training else evaluation.evaluate
-    try:
-        return Sealed(work(*arguments.content))
-    except UsageError as error:
-        return Sealed(str(error))
+    return Sealed(courses.fit(request.content, [each.content[0] for each in practice]))
 
 
-def _fly_all(
-    bookings: Sequence[sorties.Booking], progress: Callable[[str], None]
-) -> list[list[Example]]:
-    futures = [_fly.submit(Sealed(each)) for each in bookings]
-    flown: list[list[Example]] = []
-    while futures:
-        progress(f"Flying simulated sortie {len(flown) + 1} of {len(bookings)}")
-        flown.append(futures.pop(0).result().content)
-    return flown
+@_step
+def compare_versions(request: Sealed[Request], new: Sealed[Any], frozen: Flown) -> Sealed[Trained]:
+    from flightlake.tasks.training import courses
 
-
-def train_all(requests: Sequence[Request], progress: Callable[[str], None]) -> list[Trained | str]:
-    first = requests[0]
-    practice = sorties.PRACTICE if first.task == "maneuvers" else []
-    frozen = [] if first.held_out() else sorties.FROZEN
-    flown = [example for each in _fly_all([*practice, *frozen], progress) for example in each]
-    progress("Training")
-    simulated = flown[: len(practice)], flown[len(practice) :]
-    futures = [_learn.submit(True, Sealed((request, *simulated))) for request in requests]
-    return [each.result().content for each in futures]
-
-
-def evaluate_all(
-    requests: Sequence[Request], count: int, progress: Callable[[str], None]
-) -> list[Evaluation | str]:
-    flown = _fly_all(
-        [] if requests[0].labels else sorties.for_scoring(count, requests[0].seed), progress
+    return Sealed(
+        courses.compare(request.content, new.content, [each.content[0] for each in frozen])
     )
-    titles = (
-        f"{count} simulated sorties in types left out of training, {each}"
-        for each in sorties.SCORED.values()
+
+
+@_step
+def train_forecaster(request: Sealed[Request]) -> Sealed[Trained]:
+    from flightlake.tasks.training import courses
+
+    return Sealed(courses.train_forecaster(request.content))
+
+
+@_step
+def evaluate_model(request: Sealed[Request], flown: Flown) -> Sealed[Evaluation]:
+    from flightlake.tasks.training import evaluation
+
+    simulated = {
+        f"{len(flown)} simulated sorties in types left out of training, {recorder}": [
+            each.content[n] for each in flown
+        ]
+        for n, recorder in enumerate(sorties.SCORED.values() if flown else ())
+    }
+    return Sealed(evaluation.evaluate(request.content, simulated))
+
+
+def train_all(requests: Sequence[Request]) -> list[Trained | str]:
+    return _results(
+        [
+            _submit(train_forecaster, each) if each.task == "forecast" else _train(each)
+            for each in requests
+        ]
     )
-    simulated = dict(zip(titles, zip(*flown, strict=True), strict=False))
-    progress("Scoring")
-    futures = [_learn.submit(False, Sealed((request, simulated))) for request in requests]
-    return [each.result().content for each in futures]
+
+
+def evaluate_all(requests: Sequence[Request], count: int) -> list[Evaluation | str]:
+    flown = _fly([] if requests[0].labels else sorties.for_scoring(count, requests[0].seed))
+    return _results([_submit(evaluate_model, each, flown) for each in requests])
+
+
+def _train(request: Request) -> PrefectFuture[Any]:
+    # The frozen flights are flown while the model is fitted.
+    new = _submit(fit_model, request, _fly(sorties.PRACTICE if request.task == "maneuvers" else []))
+    return _submit(
+        compare_versions, request, new, _fly([] if request.held_out() else sorties.FROZEN)
+    )
+
+
+def _fly(bookings: Sequence[sorties.Booking]) -> list[PrefectFuture[Any]]:
+    return [_submit(fly_sortie, each) for each in bookings]
+
+
+def _submit(step: Any, argument: object, *futures: object) -> PrefectFuture[Any]:
+    return step.submit(Sealed(argument), *futures)
+
+
+def _results(futures: Sequence[PrefectFuture[Any]]) -> list[Any]:
+    """Each result, or why that request cannot be met, which must not stop another fleet's."""
+
+    def result(future: PrefectFuture[Any]) -> Any:
+        try:
+            return future.result().content
+        except UsageError as error:
+            return str(error)
+
+    return list(map(result, futures))

@@ -1,6 +1,6 @@
 """The `train` and `evaluate` flows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,6 @@ from flightlake.tasks.training.request import (
     with_labels,
 )
 from flightlake.tasks.training.scores import Evaluation
-
-Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,6 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Progress = lambda step: None,
 ) -> list[Outcome]:
     """Train on the lake's flights, store a version, and use it unless it scores worse."""
     store = Lake(lake).models
@@ -59,7 +56,7 @@ def train(
         from flightlake.flows import learning
 
         results = cluster.run_flow(
-            f"train {task}", lambda: learning.train_all(requests, progress), lake=str(asked.lake)
+            f"train {task}", lambda: learning.train_all(requests), lake=str(asked.lake)
         )
     for request, trained in zip(requests, results, strict=True):
         if isinstance(trained, str):
@@ -92,7 +89,6 @@ def evaluate(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Progress = lambda step: None,
 ) -> list[Evaluation]:
     """Score the current model beside its baselines: on `labels`, or else on simulated sorties."""
     asked = Request(task, Path(lake).resolve(), seed=seed, target=target, methods=tuple(methods))
@@ -102,7 +98,7 @@ def evaluate(
 
         results = cluster.run_flow(
             f"evaluate {task}",
-            lambda: learning.evaluate_all(requests, sorties, progress),
+            lambda: learning.evaluate_all(requests, sorties),
             lake=str(asked.lake),
         )
     notes = [(each.fleet, each.note) for each in skipped]

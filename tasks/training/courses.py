@@ -34,21 +34,18 @@ def current_models(request: Request) -> Models:
     return load_models(Pins({(request.task, EVERY_FLEET): request.current}), None)
 
 
-def train(request: Request, practice: Sequence[Example], frozen: Sequence[Example]) -> Trained:
-    """`practice` and `frozen` are simulated flights, to learn beside and to be scored on."""
-    if request.task == "forecast":
-        return _train_forecaster(request)
-    held_out = request.held_out()
-    examples = stored_examples(request.only(request.labels.keys() - held_out))
+def fit(request: Request, practice: Sequence[Example]) -> Any:
+    """A new model, from the flights not held out. `practice` is simulated, to learn beside."""
+    examples = stored_examples(request.only(request.labels.keys() - request.held_out()))
     current = getattr(current_models(request), request.task)
-    new: Any
     if request.task == "maneuvers":
-        new = replace(teach(current, examples, practice, request.seed), labelled=request.labels)
-    else:
-        new = (fit_phases if request.task == "phases" else fit_states)(
-            examples, request.seed, current
-        )
+        return replace(teach(current, examples, practice, request.seed), labelled=request.labels)
+    return (fit_phases if request.task == "phases" else fit_states)(examples, request.seed, current)
 
+
+def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
+    """Score both versions on the held-out flights, or with none on the simulated `frozen` ones."""
+    held_out, current = request.held_out(), getattr(current_models(request), request.task)
     scores: Scores = {
         name: _SCORERS[request.task](
             stored_examples(request.only(held_out)) if held_out else frozen, model
@@ -106,7 +103,7 @@ def forecast_contest(request: Request, methods: Sequence[str]) -> tuple[list[For
     return models, forecast.ranking(models, validation)
 
 
-def _train_forecaster(request: Request) -> Trained:
+def train_forecaster(request: Request) -> Trained:
     models, scores = forecast_contest(request, request.methods or _USUAL_FORECASTERS)
     best = next(model for model in models if model.method == next(iter(scores)))
     best = forecast.with_limit(best, routine_flights(request))

@@ -37,7 +37,7 @@ def bookings(
 
 
 # What users' own figures are learned beside, and what a new version is compared on.
-PRACTICE = bookings({"c172p": 2, "t6texan2": 3, "T37": 2, "A4": 1}, (0, 2), [ANY_RECORDER])
+PRACTICE = bookings({"c172p": 2, "t6texan2": 2, "T37": 2}, (0, 2), [ANY_RECORDER])
 FROZEN = bookings({"c182": 2, "pc7": 2, "T38": 2, "MD11": 1}, (0, 3), [ANY_RECORDER])
 
 

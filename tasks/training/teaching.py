@@ -22,8 +22,8 @@ from flightlake.tasks.training.matching import finds_in, is_right
 from flightlake.tasks.training.recogniser import Flown, Recipe, fit_recogniser
 
 # Variations of one flight differ far less than two pilots do, hence the room.
-_RECIPE = Recipe(latent=6, epochs=10, standards_per_class=2, cuts=3, others=60, room=4)
-_VARIATIONS = 40
+_RECIPE = Recipe(latent=6, epochs=9, standards_per_class=2, cuts=2, others=60, room=4)
+_VARIATIONS = 30
 # Of each class, so that memory and time stop growing with the number of labels.
 _MOST_EXAMPLES = 200
 _CONTEXT_S = 60

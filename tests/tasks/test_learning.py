@@ -156,6 +156,6 @@ def test_users_labels_move_phases_and_states_without_forgetting(sorties, shipped
         )
 
     model = fit_states(map(steep_as_hazards, sorties[:8]), 0, shipped.states)
-    unseen = list(map(steep_as_hazards, sorties[8:]))
+    unseen = list(map(steep_as_hazards, sorties[8:12]))  # Other flights of the types taught.
     assert score_states(unseen, model)["SRBM-GP"]["abnormal found"] > 0.7
     assert score_states(unseen, shipped.states)["SRBM-GP"]["abnormal found"] < 0.2
