@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from flightlake.cli.decode import decode
 from flightlake.cli.demo import demo, simulate
 from flightlake.cli.inspect import inspect
 from flightlake.cli.printing import printable
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS = (demo, process, query, inspect, simulate)
+_COMMANDS = (demo, process, query, inspect, decode, simulate)
 for command in _COMMANDS:
     app.command()(command)
 

@@ -1,6 +1,7 @@
 """`flightlake demo` and `flightlake simulate`."""
 
 import shlex
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,11 @@ _NEXT = (
 )
 
 
+class Format(StrEnum):
+    csv = "csv"
+    arinc717 = "arinc717"
+
+
 def demo(
     lake: options.LakeOption = options.DEFAULT_LAKE,
     out: Annotated[Path, typer.Option(help="Where the simulated recordings go.")] = Path("demo"),
@@ -31,12 +37,14 @@ def demo(
     from flightlake.lake import Lake
     from flightlake.lake.store import Store
     from flightlake.simulator import write_demo
+    from flightlake.tasks.raw_dumps import as_raw_dumps
 
     real = "select count(*) from flights where coalesce(aircraft, '') not like 'SIM-%'"
     if Store(lake).exists() and Lake(lake).run(real, lambda result: result.fetchall())[0][0]:
         raise UsageError(f"the lake {lake} holds real flights; give the demo its own with --lake")
     print(f"Flying a simulated fleet into {out}", flush=True)
-    recordings = write_demo(out)
+    *recordings, airliner = write_demo(out)
+    recordings += as_raw_dumps(out, [airliner])
     print()
     process_and_print(recordings, lake)
     print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
@@ -53,12 +61,18 @@ def simulate(
     aircraft: Annotated[
         list[str] | None, typer.Option(help="A type to fly; repeat it for more. By default all.")
     ] = None,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="What the recorders write.")
+    ] = Format.csv,
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Write labelled recordings from the flight-dynamics model."""
     from flightlake.simulator import AIRCRAFT, write_fleet
+    from flightlake.tasks.raw_dumps import as_raw_dumps
 
     for name in set(aircraft or ()) - AIRCRAFT.keys():
         raise UsageError(f"there is no aircraft '{name}'; choose from {', '.join(AIRCRAFT)}")
     recordings = write_fleet(out, sorties, seed, aircraft)
+    if form is Format.arinc717:
+        recordings = as_raw_dumps(out, recordings)
     print(f"Wrote {len(recordings)} recordings and labels.csv to {out}")

@@ -1,5 +1,6 @@
 """`flightlake inspect`."""
 
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,36 +8,47 @@ import typer
 
 from flightlake.channels import CHANNELS
 from flightlake.cli import options, printing
-from flightlake.errors import UsageError
 
 if TYPE_CHECKING:
-    from flightlake.flight import Flight
-    from flightlake.tasks.inspection import Inspection
+    from flightlake.tasks.inspection import Inspection, Sighting
+
+
+_MOST_MEMBERS = 20
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="One recording.")],
+    file: Annotated[Path, typer.Argument(help="One recording or archive.")],
     profile: options.ProfileOption = None,
+    layout: options.LayoutOption = None,
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Show a file's format and channels, and a starter profile. Writes nothing."""
-    from flightlake.profile import load_profile, nearest_profile
     from flightlake.tasks.inspection import inspect_file, starter_profile
 
-    if not file.is_file():
-        raise UsageError(
-            f"{file} is a folder; name one file" if file.is_dir() else f"there is no file {file}"
-        )
-    settings = load_profile(profile) if profile else nearest_profile(file.parent)
-    found = inspect_file(file, settings)
-    print(printing.facts(_facts(found)))
+    members = list(islice(inspect_file(file, profile, layout), _MOST_MEMBERS + 1))
+    # Of an archive, the member that tells most: one that needs a profile, or else one that flew.
+    found = max(
+        members, key=lambda m: (m.rejected and bool(m.headings), bool(m.flights), m.rejected)
+    )
+    if len(members) > 1:
+        rows = [(each.path, _verdict(each)) for each in members[:_MOST_MEMBERS]]
+        more = f"\nOnly the first {_MOST_MEMBERS} are shown." * (len(members) > _MOST_MEMBERS)
+        print(f"{printing.table(('file', 'holds'), rows)}{more}\n")
+    print(printing.facts(({"File": found.path} if len(members) > 1 else {}) | _facts(found)))
     if found.recording:
         print("\n" + _channels(found))
+    if found.recording and found.recording.left_out:
+        print("\n" + printing.table(("left out", "why"), list(found.recording.left_out.items())))
     if found.recording or found.headings:
         print("\nA starter profile, to save as profile.toml in or above the file's folder:\n")
-        print(*map(printing.printable, starter_profile(found, settings).split("\n")), sep="\n")
+        print(*map(printing.printable, starter_profile(found).split("\n")), sep="\n")
     elif found.rejected:
         raise typer.Exit(options.REJECTED_EXIT)
+
+
+def _verdict(found: "Inspection") -> str:
+    flights = f"{len(found.flights)} flight{'' if len(found.flights) == 1 else 's'}"
+    return found.problem or flights
 
 
 def _facts(found: "Inspection") -> dict[str, str]:
@@ -46,19 +58,19 @@ def _facts(found: "Inspection") -> dict[str, str]:
     for number, flight in enumerate(found.flights, 1):
         lines[f"Flight {number}"] = _describe(flight)
     if found.flights:
-        lines["Repairs"] = printing.counts(found.flights[0].repairs)
-    else:
-        lines["No flight"] = found.problem or "the aircraft never left the ground"
-    if found.headings:
-        lines["Columns"] = ", ".join(found.headings)
+        lines["Repairs"] = printing.counts(found.repairs)
+    if found.problem or not found.flights:
+        heading = "Problem" if found.flights else "No flight"
+        lines[heading] = found.problem or "the aircraft never left the ground"
+    if names := found.headings.names if found.headings else recording and recording.headings:
+        lines["Columns"] = ", ".join(dict.fromkeys(filter(None, names)))
     return lines
 
 
-def _describe(flight: "Flight") -> str:
-    start, signals = flight.instant(flight.signals.start_s), flight.signals
-    when = f"{start:%Y-%m-%d %H:%M:%S} UTC" if start else "undated"
-    flown = printing.duration(flight.airborne.sum() / signals.rate_hz)
-    return f"{flight.flight_id}, {when}, {flown} in the air, {signals.rate_hz:g} Hz"
+def _describe(flight: "Sighting") -> str:
+    when = f"{flight.start:%Y-%m-%d %H:%M:%S} UTC" if flight.start else "undated"
+    flown = printing.duration(flight.airborne_s)
+    return f"{flight.flight_id}, {when}, {flown} in the air, {flight.rate_hz:g} Hz"
 
 
 def _channels(found: "Inspection") -> str:

@@ -15,6 +15,13 @@ ProfileOption = Annotated[
         envvar="FLIGHTLAKE_PROFILE", help="A profile, in place of the nearest profile.toml."
     ),
 ]
+LayoutOption = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="FLIGHTLAKE_LAYOUT",
+        help="An ARINC 717 layout (.toml, .vec or .prm), in place of the profile's.",
+    ),
+]
 WorkersOption = Annotated[
     int | None,
     typer.Option(

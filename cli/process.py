@@ -16,14 +16,15 @@ _MOST_REASONS = 20
 
 
 def process(
-    paths: Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(help="Recordings, archives or folders.")],
     lake: options.LakeOption = options.DEFAULT_LAKE,
     profile: options.ProfileOption = None,
+    layout: options.LayoutOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
 ) -> None:
     """Put new and changed recordings into the lake."""
-    if process_and_print(paths, lake, profile, workers, scheduler).rejected:
+    if process_and_print(paths, lake, profile, workers, scheduler, layout).rejected:
         raise typer.Exit(options.REJECTED_EXIT)
 
 
@@ -33,6 +34,7 @@ def process_and_print(
     profile: Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    layout: Path | None = None,
 ) -> "Summary":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -49,7 +51,7 @@ def process_and_print(
         def show(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total)
 
-        summary = flows.process(paths, lake, profile, workers, scheduler, show)
+        summary = flows.process(paths, lake, profile, workers, scheduler, show, layout)
     _print_summary(summary, lake)
     return summary
 

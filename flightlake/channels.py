@@ -18,54 +18,72 @@ class Channel:
     # The most that a sound sensor scatters. Denoising removes no more, so turbulence survives.
     noise: float = 0.0
     discrete: bool = False
-    aliases: tuple[str, ...] = ()
+    # Common names and mnemonics, between commas. Where a file has several, the earliest wins.
+    aliases: str = ""
 
 
 _DECLARED = (
     Channel("latitude_deg", "deg", "Latitude, north positive", -90, 90, spike=0.02,
-            aliases=("latitude", "lat", "latp")),
+            aliases="latitude, lat, latp, latpgps, present position latitude, 纬度"),
     Channel("longitude_deg", "deg", "Longitude, east positive", -180, 360, wraps_from=-180,
-            spike=0.05, aliases=("longitude", "lon", "lonp")),
+            spike=0.05,
+            aliases="longitude, lon, lng, long, lonp, longpgps, present position longitude, "
+                    "经度"),
     Channel("altitude_ft", "ft", "Barometric altitude", -2000, 80_000, spike=150, noise=3,
-            aliases=("altitude", "alt", "pressure altitude", "baro altitude")),
+            aliases="alt std, pressure altitude, pres altitude, standard altitude, altitude, "
+                    "alt, baro altitude, alt baro, alt baro adc1, alt qnh, 标准气压高度, 气压高度, 高度"),
     Channel("gps_altitude_ft", "ft", "Satellite altitude, which no altimeter setting moves",
-            -2000, 80_000, spike=150, noise=3, aliases=("gps altitude",)),
+            -2000, 80_000, spike=150, noise=3,
+            aliases="gps altitude, gps alt, gps高度"),
     Channel("radio_altitude_ft", "ft", "Height above the ground by radio altimeter", -20, 10_000,
-            spike=500, noise=1, aliases=("radio altitude", "ralt")),
+            spike=500, noise=1,
+            aliases="radio altitude, radio height, ralt, raltc, ralt1, 无线电高度"),
     Channel("airspeed_kt", "kt", "Indicated or calibrated airspeed", -5, 1000, spike=25,
-            noise=0.5, aliases=("airspeed", "ias", "cas", "indicated airspeed")),
+            noise=0.5,
+            aliases="airspeed, cas, ias, casc, iasc, computed airspeed, indicated airspeed, "
+                    "calibrated airspeed, 计算空速, 指示空速, 空速"),
     Channel("ground_speed_kt", "kt", "Speed over the ground", -5, 1500, spike=25, noise=0.3,
-            aliases=("ground speed", "gs", "gndspd")),
+            aliases="ground speed, gs, gsc, gndspd, gs1, gs2, gs3, gps gs ca, 地速"),
     Channel("vertical_speed_fpm", "fpm", "Rate of climb", -80_000, 80_000, spike=5000,
-            noise=30, aliases=("vertical speed", "vs", "vspd", "ivv")),
+            noise=30,
+            aliases="vertical speed, vs, vspd, ivv, ivvr, 垂直速度, 升降速度"),
     Channel("pitch_deg", "deg", "Pitch, nose up positive", -90, 90, spike=15, noise=0.15,
-            aliases=("pitch", "pitch angle", "ptch")),
+            aliases="pitch, pitch angle, pitch att, pitch attitude, ptch, 俯仰角, 俯仰姿态"),
     Channel("roll_deg", "deg", "Bank, right wing down positive", -180, 360, wraps_from=-180,
-            spike=35, noise=0.2, aliases=("roll", "roll angle", "bank")),
+            spike=35, noise=0.2,
+            aliases="roll, roll angle, roll att, roll attitude, bank, bank angle, 滚转角, "
+                    "横滚角, 坡度"),
     Channel("heading_deg", "deg", "Heading, true or magnetic as recorded", -180, 360,
-            wraps_from=0, spike=35, noise=0.2, aliases=("heading", "hdg")),
+            wraps_from=0, spike=35, noise=0.2,
+            aliases="heading, hdg, head, true heading, head true, magnetic heading, head mag, "
+                    "真航向, 磁航向, 航向"),
     Channel("normal_g", "g", "Load factor, 1 in level flight", -10, 15, spike=4, noise=0.01,
-            aliases=("vertical acceleration", "load factor", "vrtg", "nz")),
+            aliases="vrtg, vertical acceleration, normal acceleration, load factor, nz, "
+                    "垂直过载, 法向过载, 垂直加速度"),
     Channel("lateral_g", "g", "Sideways acceleration, right positive", -5, 5, spike=0.95,
-            noise=0.005, aliases=("lateral acceleration", "latg", "ny")),
+            noise=0.005,
+            aliases="latg, lateral acceleration, ny, 侧向过载, 横向过载, 横向加速度"),
     Channel("longitudinal_g", "g", "Fore and aft acceleration, forward positive", -5, 5,
-            spike=0.95, noise=0.005, aliases=("longitudinal acceleration", "nx")),
+            spike=0.95, noise=0.005,
+            aliases="long, longitudinal acceleration, nx, 纵向过载, 纵向加速度"),
     Channel("roll_rate_dps", "dps", "Body roll rate", -900, 900, noise=0.3,
-            aliases=("roll rate",)),
+            aliases="roll rate, 滚转角速度"),
     Channel("pitch_rate_dps", "dps", "Body pitch rate", -500, 500, noise=0.2,
-            aliases=("pitch rate",)),
-    Channel("yaw_rate_dps", "dps", "Body yaw rate", -500, 500, noise=0.2, aliases=("yaw rate",)),
+            aliases="pitch rate, 俯仰角速度"),
+    Channel("yaw_rate_dps", "dps", "Body yaw rate", -500, 500, noise=0.2,
+            aliases="yaw rate, 偏航角速度"),
     Channel("angle_of_attack_deg", "deg", "Angle of attack", -90, 90, noise=0.15,
-            aliases=("angle of attack", "aoa")),
+            aliases="angle of attack, aoa, aoac, aoal, aoa1, 迎角, 攻角"),
     Channel("flight_path_deg", "deg", "Climb angle through the air", -90, 90, noise=0.2,
-            aliases=("flight path angle", "fpa")),
+            aliases="flight path angle, fpa, 航迹倾角"),
     Channel("on_ground", "", "Air/ground switch, 1 on the ground", 0, 1, discrete=True,
-            aliases=("weight on wheels", "wow", "air ground")),
-    Channel("throttle", "", "Throttle, in the recorder's own scale"),
-    Channel("elevator", "", "Elevator, in the recorder's own scale"),
-    Channel("aileron", "", "Aileron, in the recorder's own scale"),
-    Channel("rudder", "", "Rudder, in the recorder's own scale"),
-    Channel("flaps", "", "Flaps, in the recorder's own scale"),
+            aliases="weight on wheels, wow, air ground, air gnd, ldgl, ldgsqtl, ldgr, ldgsqtr, "
+                    "空地电门, 空地开关"),
+    Channel("throttle", "", "Throttle, in the recorder's own scale", aliases="tla1, tra1, pla1"),
+    Channel("elevator", "", "Elevator, in the recorder's own scale", aliases="elevl, elev1"),
+    Channel("aileron", "", "Aileron, in the recorder's own scale", aliases="aill, ail1, ail inbl"),
+    Channel("rudder", "", "Rudder, in the recorder's own scale", aliases="rudd"),
+    Channel("flaps", "", "Flaps, in the recorder's own scale", aliases="flap, 襟翼"),
 )  # fmt: skip
 
 CHANNELS = {channel.name: channel for channel in _DECLARED}

@@ -8,7 +8,7 @@ from flightlake.errors import UsageError
 from flightlake.flows.runtime import orchestration
 from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.summary import Summary, summarise
-from flightlake.profile import Profile, load_profile
+from flightlake.profile import Profile
 from flightlake.tasks.files import Job, find_jobs
 
 # A worker takes seconds to start, which fewer bytes than this do not repay.
@@ -25,6 +25,7 @@ def process(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
+    layout: str | Path | None = None,
 ) -> Summary:
     """Put every new or changed file at or below `paths` into the lake.
 
@@ -33,9 +34,7 @@ def process(
     if workers is not None and workers < 1:
         raise UsageError("workers must be 1 or more")
     given = [Path(each) for each in ([paths] if isinstance(paths, str | Path) else paths)]
-    jobs = find_jobs(
-        given, load_profile(Path(profile)) if isinstance(profile, str | Path) else profile
-    )
+    jobs = find_jobs(given, profile, layout)
     with open_writer(Path(lake)) as writer:
         due = _due(jobs, writer)
         if due:
@@ -45,7 +44,10 @@ def process(
 
 
 def _due(jobs: Sequence[Job], writer: Writer) -> list[Job]:
-    """A rejected file is always tried again, since the cause may have been outside it."""
+    """A rejected file is always tried again, since the cause may have been outside it.
+
+    A rejected member is not: any such cause rejects its archive.
+    """
     files = writer.read("files").select(["path", "status", *_UNCHANGED]).to_pylist()
     done = {row["path"]: row for row in files if row["status"] != "rejected"}
     return [

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from flightlake.errors import UsageError
+from flightlake.formats.arinc717.layouts import load_layout
+from flightlake.formats.containers import Entry, entries
+from flightlake.formats.source import Source
 from flightlake.lake.rows import Row
 from flightlake.lake.store import MARKER
-from flightlake.profile import Profile, nearest_profile
+from flightlake.profile import Overrides, Profile, nearest_profile
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,21 @@ class Job:
     profile: Profile
     # The file's row so far. It has a status already if the file cannot be read.
     row: Row
+    overrides: Overrides = field(default_factory=Overrides)
 
     def ended(self, status: str, reason: str) -> "Job":
-        return Job(self.path, self.profile, self.row | {"status": status, "reason": reason})
+        return replace(self, row=self.row | {"status": status, "reason": reason})
 
 
-def find_jobs(paths: Iterable[Path], profile: Profile | None = None) -> list[Job]:
+def find_jobs(
+    paths: Iterable[Path],
+    profile: str | Path | Profile | None = None,
+    layout: str | Path | None = None,
+) -> list[Job]:
     """One job for each file at or below these paths, under `profile` or else its nearest."""
-    paths = list(paths)
+    paths, overrides = list(paths), Overrides.load(profile, layout)
+    if overrides.layout:
+        load_layout(overrides.layout)  # A wrong one is a mistake in the command, not in each file.
     for path in paths:
         if not path.exists():
             raise UsageError(f"there is no file or folder {path}")
@@ -37,7 +47,7 @@ def find_jobs(paths: Iterable[Path], profile: Profile | None = None) -> list[Job
         job = Job(file, Profile(), {"path": name})
         try:
             job.row.update(_size_and_time(file))
-            job = Job(file, profile or nearest(file.parent), job.row)
+            job = Job(file, overrides.over(partial(nearest, file.parent)), job.row, overrides)
             job.row["profile_hash"] = job.profile.digest
         except OSError as error:
             job = job.ended("rejected", unreadable(error))
@@ -86,3 +96,16 @@ def _size_and_time(file: Path) -> Row:
         "size_bytes": status.st_size,
         "modified_time": datetime.fromtimestamp(status.st_mtime, UTC),
     }
+
+
+def file_entries(file: Path, profile: Path | None, layout: Path | None) -> Iterator[Entry]:
+    """One file that a user named, or its members, for a command that writes to no lake."""
+    if not file.is_file():
+        raise UsageError(
+            f"{file} is a folder; name one file" if file.is_dir() else f"there is no file {file}"
+        )
+    overrides, path = Overrides.load(profile, layout), _absolute(file)
+    settings = overrides.over(partial(nearest_profile, path.parent))
+    with path.open("rb") as stream:
+        for entry in entries(Source(str(path), stream, settings), overrides):
+            yield replace(entry, path=entry.path.removeprefix(str(path.parent)).lstrip("/"))

@@ -1,64 +1,118 @@
 """One file, from its bytes to its tables."""
 
-import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pyarrow as pa
 
-from flightlake.errors import EmptyRecordingError, NotARecordingError, RecordingError, UsageError
-from flightlake.formats import Source, decode
+from flightlake.errors import (
+    EmptyRecordingError,
+    FlightlakeError,
+    NotARecordingError,
+    RecordingError,
+    UsageError,
+)
+from flightlake.formats import Source, recordings
+from flightlake.formats.containers import Entry, entries
 from flightlake.lake import Lake
 from flightlake.lake.model_store import Pins
 from flightlake.lake.rows import Row, from_rows
 from flightlake.lake.schema import TABLES
 from flightlake.models.networks import Device
-from flightlake.profile import Profile, load_profile
+from flightlake.profile import Profile
+from flightlake.recording import Recording
 from flightlake.tasks.analysis import Tables, analyze_flight
-from flightlake.tasks.cleaning import clean
+from flightlake.tasks.cleaning import clean, timed
 from flightlake.tasks.files import Job, find_jobs, unreadable
+from flightlake.tasks.parameters import kept_numbers, parameter_rows
 from flightlake.tasks.pinned import load_models
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+Held = TypeVar("Held")
+
+
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Generic[Held]):
     row: Row
-    flights: list[Tables]
+    flights: list[Held]
 
 
-def analyze_file(job: Job, pins: Pins, device: Device = None) -> Outcome:
-    """Whatever the file holds, it ends as a row with a status."""
+def analyze_file(
+    job: Job, pins: Pins, hold: Callable[[Tables], Held], device: Device = None
+) -> Iterator[Outcome[Held]]:
+    """Whatever the file holds, it and each of its members end as a row with a status.
+
+    Each flight's tables go to `hold` as they are made, so a dump's need not all be in memory.
+    """
     if "status" in job.row:
-        return Outcome(job.row, [])
-    job = Job(job.path, job.profile, dict(job.row))
+        yield Outcome(job.row, [])
+        return
     try:
-        source = Source.read(job.path, job.profile)
-        job.row["hash"] = hashlib.sha256(source.data).hexdigest()
-        recording = decode(source)
-        job.row["format"] = recording.format
-        models = load_models(pins, recording.fleet, device)
-        flights = [analyze_flight(each, recording, job, models) for each in clean(recording)]
-    except NotARecordingError as error:
-        job = job.ended("ignored", str(error))
-    except EmptyRecordingError as error:
-        job = job.ended("ground_only", str(error))
-    except RecordingError as error:
-        job = job.ended("rejected", str(error))
-    except OSError as error:
-        job = job.ended("rejected", unreadable(error))
-    except Exception as error:  # One file that trips a fault of ours must not stop the night's run.
-        job = job.ended(
-            "rejected", f"flightlake failed on this file; please report it: {error!r:.200}"
-        )
-    else:
-        if flights:
-            return Outcome(job.row | {"status": "processed"}, flights)
-        job = job.ended("ground_only", "the aircraft never left the ground")
-    return Outcome(job.row, [])
+        with job.path.open("rb") as stream:
+            for entry in entries(Source(job.row["path"], stream, job.profile), job.overrides):
+                yield _outcome(_job_for(entry, job), entry, pins, hold, device)
+    except Exception as error:
+        yield Outcome(job.row | _failure(error), [])
+
+
+def _job_for(entry: Entry, job: Job) -> Job:
+    row = job.row | {"hash": entry.hash, "format": entry.container}
+    if entry.path != job.row["path"]:
+        row |= {name: getattr(entry, name) for name in ("path", "size_bytes", "modified_time")}
+    return replace(job, profile=entry.source.profile if entry.source else job.profile, row=row)
+
+
+def _outcome(
+    job: Job, entry: Entry, pins: Pins, hold: Callable[[Tables], Held], device: Device
+) -> Outcome[Held]:
+    if entry.source is None:
+        ending = _failure(entry.error) if entry.error else {"status": "processed"}
+        return Outcome(job.row | ending, [])
+    flights: list[Held] = []
+    errors: list[Exception] = []
+    try:
+        for recording in recordings(entry.source):
+            job.row["format"] = recording.format
+            try:
+                flights.extend(map(hold, _analyzed(recording, job, pins, device)))
+            except RecordingError as error:  # One bad part of a dump loses no other.
+                errors.append(error.with_traceback(None))
+    except OSError:
+        raise  # A full disk is no fault of this member, so its archive is tried again.
+    except Exception as error:
+        errors.append(error)
+    faults = [each for each in errors if not isinstance(each, EmptyRecordingError)]
+    if faults or (errors and not flights):
+        return Outcome(job.row | _failure((faults or errors)[0]), flights)
+    if flights:
+        return Outcome(job.row | {"status": "processed"}, flights)
+    return Outcome(job.ended("ground_only", "the aircraft never left the ground").row, [])
+
+
+def _analyzed(recording: Recording, job: Job, pins: Pins, device: Device) -> Iterator[Tables]:
+    samples = timed(recording)
+    for flight in clean(recording, samples):
+        kept = kept_numbers(recording, samples.kept, job.profile)
+        tables = analyze_flight(flight, recording, job, load_models(pins, recording.fleet, device))
+        yield tables | {"parameters": parameter_rows(flight, kept)}
+
+
+def _failure(error: Exception) -> Row:
+    if isinstance(error, FlightlakeError):
+        statuses = {NotARecordingError: "ignored", EmptyRecordingError: "ground_only"}
+        status = next((s for kind, s in statuses.items() if isinstance(error, kind)), "rejected")
+        return {"status": status, "reason": str(error)}
+    # One file that trips a fault of ours must not stop the night's run.
+    ours = f"flightlake failed on this file; please report it: {error!r:.200}"
+    return {
+        "status": "rejected",
+        "reason": unreadable(error) if isinstance(error, OSError) else ours,
+    }
 
 
 def analyze(
@@ -66,6 +120,7 @@ def analyze(
     profile: str | Path | Profile | None = None,
     lake: str | Path | None = None,
     device: Device = None,
+    layout: str | Path | None = None,
 ) -> "dict[str, pd.DataFrame]":
     """One file's tables by name, as the lake would hold them. `files` says how the file fared.
 
@@ -73,10 +128,13 @@ def analyze(
     """
     if Path(path).is_dir():
         raise UsageError(f"{path} is a folder; analyze takes one file")
-    chosen = load_profile(Path(profile)) if isinstance(profile, str | Path) else profile
     pins = Lake(lake).models.pins() if lake else Pins({})
-    outcome = analyze_file(find_jobs([Path(path)], chosen)[0], pins, device)
-    parts = [{"files": from_rows("files", [outcome.row])}, *outcome.flights]
+    (job,) = find_jobs([Path(path)], profile, layout)
+    outcomes = list(analyze_file(job, pins, dict, device))
+    parts = [
+        {"files": from_rows("files", [each.row for each in outcomes])},
+        *(tables for each in outcomes for tables in each.flights),
+    ]
     return {
         name: pa.concat_tables(
             [from_rows(name, []), *(p[name] for p in parts if name in p)]

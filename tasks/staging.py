@@ -1,6 +1,7 @@
 """A worker's share of a run: a batch of files, from bytes to staged tables."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from flightlake.lake.model_store import Pins
@@ -11,9 +12,9 @@ from flightlake.tasks.intake import analyze_file
 
 
 def stage_jobs(jobs: Iterable[Job], lake: Path, folder: str, pins: Pins) -> list[StagedFile]:
-    store = Store(lake)
-    outcomes = (analyze_file(job, pins) for job in jobs)
+    stage = partial(stage_flight, Store(lake), folder)
     return [
-        StagedFile(outcome.row, [stage_flight(store, folder, each) for each in outcome.flights])
-        for outcome in outcomes
+        StagedFile(outcome.row, outcome.flights)
+        for job in jobs
+        for outcome in analyze_file(job, pins, stage)
     ]

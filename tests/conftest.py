@@ -19,6 +19,6 @@ def recordings():
 
 @pytest.fixture(autouse=True, scope="session")
 def _no_outside_settings():
-    for name in ("LAKE", "PROFILE", "WORKERS", "SCHEDULER"):
+    for name in ("LAKE", "PROFILE", "LAYOUT", "WORKERS", "SCHEDULER"):
         os.environ.pop(f"FLIGHTLAKE_{name}", None)
     os.environ.pop("PREFECT_API_URL", None)

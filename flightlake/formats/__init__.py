@@ -1,36 +1,50 @@
 """Decoders. Each module recognises its format by content and returns a `Recording`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from flightlake.errors import NotARecordingError
-from flightlake.formats import dashlink, flightcoach, foreign, garmin, ntsb, table
+from flightlake.formats import (
+    arinc717,
+    dashlink,
+    dashlink_csv,
+    flightcoach,
+    foreign,
+    garmin,
+    ntsb,
+    table,
+)
 from flightlake.formats.source import Source
 from flightlake.recording import Recording
 
-__all__ = ["Source", "decode"]
+__all__ = ["Source", "recordings"]
 
 # Tried in order, so the most general comes last.
-_FORMATS = (
-    (dashlink.recognises, dashlink.decode),
-    (flightcoach.recognises, flightcoach.decode),
-    (garmin.recognises, garmin.decode),
-    (ntsb.recognises, ntsb.decode),
-    (table.recognises, table.decode),
-)
+_FORMATS = (dashlink, flightcoach, garmin, ntsb, dashlink_csv, table)
 
 
-def decode(source: Source) -> Recording:
-    """The file's channels as recorded, or a `RecordingError` that says why not."""
+def recordings(source: Source) -> Iterator[Recording]:
+    """The file's channels as recorded, or a `RecordingError` that says why not.
+
+    A raw dump comes in parts, cut between flights; any other file is one recording.
+    """
     if kind := foreign.kind_of(source):
         raise NotARecordingError(f"the file is {kind}, not a recording")
-    read = next((read for recognises, read in _FORMATS if recognises(source)), None)
-    if read is None:
+    profile = source.profile
+    for recording in _decoded(source):
+        aircraft = recording.aircraft or profile.aircraft
+        yield replace(
+            recording,
+            aircraft=aircraft.upper() if aircraft else None,
+            fleet=profile.fleet or recording.fleet,
+            category=profile.category or recording.category,
+        )
+
+
+def _decoded(source: Source) -> Iterator[Recording]:
+    if format := next((each for each in _FORMATS if each.recognises(source)), None):
+        yield format.decode(source)
+    elif not foreign.kind_by_name(source) and arinc717.recognises(source):
+        yield from arinc717.decode(source)
+    else:
         raise foreign.refusal(source)
-    recording, profile = read(source), source.profile
-    aircraft = recording.aircraft or profile.aircraft
-    return replace(
-        recording,
-        aircraft=aircraft.upper() if aircraft else None,
-        fleet=profile.fleet or recording.fleet,
-        category=profile.category or recording.category,
-    )

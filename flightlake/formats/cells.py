@@ -1,15 +1,23 @@
 """Columns of text, or of any Arrow type, as numbers."""
 
+import json
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from flightlake.arrays import Floats
+from flightlake.errors import RecordingError
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_SWITCH_WORDS = {
-    **dict.fromkeys(["1", "true", "yes", "on", "gnd", "grnd", "ground"], 1.0),
-    **dict.fromkeys(["0", "false", "no", "off", "air", "flight", "airborne"], 0.0),
+_GROUPING = "[ '\u2019\u00a0\u202f]"
+_NO_VALUE = {"*", "-", "--", "---", "n/a", "na", "nan", "null", "none", "#n/a", "ncd", "?"}
+SWITCH_WORDS = {
+    **dict.fromkeys(["1", "true", "yes", "on", "gnd", "grnd", "ground", "地", "地面"], 1.0),
+    **dict.fromkeys(["0", "false", "no", "off", "air", "flight", "airborne", "空", "空中"], 0.0),
+    "down": 1.0,
+    "up": 0.0,
 }
 
 
@@ -20,7 +28,8 @@ def is_text(column: pa.Array) -> bool:
 def trimmed(column: pa.Array) -> pa.Array:
     """Text without its padding, null where the cell is blank."""
     text = pc.ascii_trim_whitespace(column.cast(pa.string()))
-    return pc.if_else(pc.equal(text, ""), None, text)
+    blank = pc.equal(pc.binary_length(text), 0)
+    return pc.if_else(blank, None, text) if blank.true_count else text
 
 
 def floats(column: pa.Array) -> Floats:
@@ -28,46 +37,101 @@ def floats(column: pa.Array) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def numbers(column: pa.Array) -> Floats:
+def numbers(column: pa.Array, decimal: str = ".") -> Floats:
     """Each cell's value, NaN where it holds no number."""
     if not is_text(column):
         return floats(column)
     text = trimmed(column)
-    try:
-        return floats(text)
-    except pa.ArrowInvalid:
-        text = _plain_spelling(text)
-        return floats(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
+    if decimal == ".":
+        try:
+            # Arrow is slow to fail on a column full of strange cells, so a few are tried first.
+            floats(text[:64])
+            return floats(text)
+        except pa.ArrowInvalid:
+            pass
+    # A column's values repeat, so only the different ones are respelled.
+    encoded = text.dictionary_encode()
+    text = _respelled(encoded.dictionary, decimal)
+    return floats(
+        pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None)
+        .cast(pa.float64())
+        .take(encoded.indices)
+    )
 
 
-def _plain_spelling(text: pa.Array) -> pa.Array:
+def _respelled(text: pa.Array, decimal: str) -> pa.Array:
     # A G5 writes negatives as "+-0.61"; a word processor writes a typographic minus.
     text = pc.replace_substring(pc.replace_substring(text, "+-", "-"), "\u2212", "-")
-    if not pc.any(pc.match_substring(text, ",")).as_py():
+    if not _any(text, f"[,()]|{_GROUPING}") and decimal == ".":
         return text
-    text = pc.replace_substring_regex(text, "[ '\u00a0\u202f]", "")
-
-    def everywhere(pattern: str) -> bool:
-        with_comma = text.filter(pc.match_substring(text, ","))
-        return bool(pc.all(pc.match_substring_regex(with_comma, pattern)).as_py())
-
-    # "3,534.5" and "3,534" beside "987" group thousands; "3,5" and "0,125" have a decimal comma.
-    grouped = everywhere(r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
-    if grouped and (pc.any(pc.match_substring(text, ".")).as_py() or _reaches_1000(text)):
-        return pc.replace_substring(text, ",", "")
-    return pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+    text = pc.replace_substring_regex(text, r"^\(([\d.,]+)\)$", r"-\1")
+    text = pc.replace_substring_regex(text, rf"^{_GROUPING}+|{_GROUPING}+$", "")
+    text = pc.replace_substring_regex(text, rf"{_GROUPING}(\d{{3}})", r"\1")
+    if decimal == ".":
+        return pc.replace_substring_regex(text, r",(\d{3})", r"\1")
+    if not _shows_decimal(text, "."):
+        text = pc.replace_substring(text, ".", "")
+    return pc.replace_substring(text, ",", ".")
 
 
-def _reaches_1000(text: pa.Array) -> bool:
-    """Whether "1,020" is a thousand and twenty, by its neighbours without a comma."""
-    return bool(pc.any(pc.match_substring_regex(text, r"^[+-]?\d{3}$")).as_py())
+def _any(text: pa.Array, pattern: str) -> bool:
+    return bool(pc.match_substring_regex(text, pattern).true_count)
 
 
-def switches(column: pa.Array) -> Floats:
-    """A discrete, recorded as numbers or as words such as AIR and GND."""
-    values = numbers(column)
-    if not is_text(column):
-        return values
-    known = pc.index_in(pc.utf8_lower(trimmed(column)), pa.array(list(_SWITCH_WORDS)))
-    worded = floats(pa.array(list(_SWITCH_WORDS.values())).take(known))
-    return np.where(np.isnan(values), worded, values)
+def _shows_decimal(text: pa.Array, mark: str) -> bool:
+    """Whether some number has `mark` where it could not be grouping thousands."""
+    m = rf"\{mark}"
+    fraction = rf"\d*{m}(\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}}|[\d.,]*[^\d{m}]\d{{3}}){m}\d{{3}}"
+    return _any(text, rf"^\s*[+-]?({fraction})([eE][+-]?\d+)?\s*$")
+
+
+def decimal_mark(columns: Iterable[pa.Array]) -> str:
+    """A table has one, so any of its columns can settle what "3,534" is in the others."""
+    texts = [each for each in columns if is_text(each)]
+    commas = [
+        each for each in texts if b"," in (each.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+    ]
+    if any(_shows_decimal(each, ",") for each in commas):
+        return ","
+    unclear = [
+        each.filter(pc.match_substring_regex(each, r"^[ +-]*\d+,\d{3} *$")) for each in commas
+    ]
+    if any(map(len, unclear)) and not any(_shows_decimal(each, ".") for each in texts):
+        example = next(each for each in unclear if len(each))[0].as_py().strip()
+        raise RecordingError(
+            f"the comma in {example} could mark thousands or decimals; "
+            'add decimal = "." or "," to the profile'
+        )
+    return "."
+
+
+def strangers(column: pa.Array, values: Floats) -> pa.Array:
+    """The cells that hold something, and gave no number."""
+    missing = np.isnan(values)
+    if not is_text(column) or not missing.any():
+        return pa.array([], pa.string())
+    text = trimmed(column.filter(pa.array(missing))).drop_null()
+    return text.filter(pc.invert(pc.is_in(pc.utf8_lower(text), pa.array(list(_NO_VALUE)))))
+
+
+def worded(column: pa.Array, values: Floats, words: Mapping[str, float]) -> Floats:
+    """`values`, with the number for each of a discrete's words, such as AIR and GND."""
+    text = pc.utf8_lower(trimmed(column))
+    found = pc.unique(pc.utf8_lower(strangers(column, values))).to_pylist()
+    known = SWITCH_WORDS | {word.lower(): value for word, value in words.items()}
+    filled = np.flatnonzero(text.is_valid())
+    # One word in row after row, and otherwise blanks, is a lamp: blank is its other state.
+    lamp = len(found) == 1 and np.isnan(values).all() and 1 < len(filled) < len(text)
+    if lamp and np.median(np.diff(filled)) == 1:
+        lit = known.get(found[0], 1.0)
+        return np.where(text.is_valid(), lit, float(lit == 0))
+    spelled = pc.index_in(text, pa.array(list(known)))
+    return np.where(np.isnan(values), floats(pa.array(list(known.values())).take(spelled)), values)
+
+
+def unknown_words(label: str, words: Iterable[str]) -> RecordingError:
+    pairs = (f"{json.dumps(word[:40], ensure_ascii=False)} = {n}" for n, word in enumerate(words))
+    return RecordingError(
+        f"{label} holds words with no known number; give them in the profile, as in "
+        f"words = {{ {', '.join(list(pairs)[:8])} }}"
+    )

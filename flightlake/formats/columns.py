@@ -1,123 +1,218 @@
-"""Which column holds which channel, and in what unit."""
+"""Which column or parameter holds which channel, and in what unit."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
-import numpy as np
-import pyarrow as pa
-
 from flightlake import units
-from flightlake.arrays import Floats
 from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
-from flightlake.formats import cells
 from flightlake.profile import MAPPABLE, Profile
 
-_NAME_AND_UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
+_BRACKETED = re.compile(r"(.*?)\s*[(\[\uff08]([^()\[\]]*)[)\]\uff09]")
+_SUFFIXED = re.compile(r"(.+?)[\s_,]+([^\s_,]+)")
+_CLOCK_ALIASES = {
+    "time": "timestamp, date time, utc, time utc, utc time, gmt, gmt time, 时间, 时刻",
+    "time_s": "elapsed, elapsed time, time, t, seconds",
+    "date": "utc date, 日期",
+    "year": "date year, dat year, 年",
+    "month": "date month, dat month, 月",
+    "day": "date day, dat day, 日",
+    "hour": "utc hour, gmt hour, gmth, 时",
+    "minute": "utc min, utc minute, gmt min, gmt minute, gmtm, 分",
+    "second": "utc sec, utc second, gmt sec, gmt second, gmts, 秒",
+    "aircraft": "tail, tail number, registration, ac tail, 机号",
+}
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**16)
 def plain(name: str) -> str:
     """A column name without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-_EXACT = {plain(name): name for name in MAPPABLE} | {
-    "timestamp": "time",
-    "datetime": "time",
-    "utc": "time",
-    "timeutc": "time",
-    "utctime": "time",
-    "tail": "aircraft",
-    "registration": "aircraft",
+ALIASES = {
+    name: list(filter(None, aliases.split(", ")))
+    for name, aliases in (_CLOCK_ALIASES | {n: c.aliases for n, c in CHANNELS.items()}).items()
 }
-_ALIASES = {"time": "time_s", "elapsed": "time_s", "elapsedtime": "time_s"} | {
-    plain(alias): name for name, channel in CHANNELS.items() for alias in channel.aliases
-}
+
+
+@lru_cache(maxsize=2**16)
+def name_and_unit(heading: str) -> tuple[str, str]:
+    """'Alt (m)' and 'alt_m' as ('Alt', 'm')."""
+    if found := _BRACKETED.fullmatch(heading[:200]):
+        return found[1], found[2]
+    found = _SUFFIXED.fullmatch(heading[:200])
+    return (found[1], found[2]) if found and units.is_unit(found[2]) else (heading, "")
 
 
 @dataclass(frozen=True)
 class Pick:
-    """A column, and the arithmetic that turns it into its channel."""
+    """A column, or several under one name, and the arithmetic that turns it into its channel."""
 
-    index: int
-    factor: float = 1.0
+    indexes: tuple[int, ...]
+    # None where the name is known and the unit is not.
+    factor: float | None = 1.0
     offset: float = 0.0
 
-    def values(self, column: pa.Array, name: str) -> Floats:
-        read = cells.switches if name == "on_ground" else cells.numbers
-        return read(column) * self.factor + self.offset
+    @property
+    def index(self) -> int:
+        return self.indexes[0]
 
 
-def name_and_unit(heading: str, unit_cell: str = "") -> tuple[str, str]:
-    """'Alt (m)' as ('Alt', 'm'); otherwise the unit is that of the units row."""
-    found = _NAME_AND_UNIT.fullmatch(heading[:200])
-    return (found[1], found[2]) if found else (heading, unit_cell.strip(" ()[]"))
+class UnclearColumnsError(RecordingError):
+    """A file that a profile could explain."""
 
-
-def likely_channel(heading: str) -> str | None:
-    """What a column seems to hold, whether or not its unit is known."""
-    name = plain(name_and_unit(heading)[0])
-    return _EXACT.get(plain(heading)) or _EXACT.get(name) or _ALIASES.get(name)
-
-
-def pick_named(headings: Sequence[str], known: Mapping[str, Sequence[str]]) -> dict[str, Pick]:
-    """For each channel, the first of a format's own column names that is present."""
-    index = {plain(heading): at for at, heading in reversed(list(enumerate(headings)))}
-    found = {name: [index[plain(c)] for c in known[name] if plain(c) in index] for name in known}
-    return {name: Pick(at[0]) for name, at in found.items() if at}
-
-
-def pick_unaided(headings: Sequence[str], unit_cells: Sequence[str]) -> dict[str, Pick]:
-    """Columns with our own names, or with a common name and a stated unit."""
-    picks: dict[str, Pick] = {}
-    for index, heading in enumerate(headings):
-        stem, unit = name_and_unit(heading, unit_cells[index])
-        if name := _EXACT.get(plain(heading)):
-            picks[name] = Pick(index)
-        elif (name := _ALIASES.get(plain(stem)) or _EXACT.get(plain(stem))) and (
-            factor := units.factor(unit, MAPPABLE[name])
-        ):
-            picks.setdefault(name, Pick(index, factor))
-    return picks
-
-
-def pick_by_profile(
-    headings: Sequence[str], profile: Profile, unit_cells: Sequence[str] = ()
-) -> dict[str, Pick]:
-    picks = {}
-    for name, source in profile.channels.items():
-        index = _position(source.column, headings)
-        if index is None:
-            raise RecordingError(
-                f"the profile takes {name} from '{source.column}', and the file has no such column"
+    def __init__(self, headings: "Headings", problem: str) -> None:
+        if any("\ufffd" in text for text in (*headings.names, *headings.unit_cells)):
+            problem = (
+                "the column names are not all UTF-8; name their encoding in the profile, as in "
+                f'encoding = "gbk" or "cp1252". As it is read now, {problem}'
             )
-        recorded = name_and_unit(headings[index], unit_cells[index] if unit_cells else "")[1]
-        factor = units.factor(source.unit or recorded, MAPPABLE[name]) or 1.0
-        picks[name] = Pick(index, factor * source.scale, source.offset)
-    return picks
+        super().__init__(f"{problem}; `flightlake inspect` on the file prints a starter profile")
+        self.headings = headings
 
 
-def _position(column: str, headings: Sequence[str]) -> int | None:
-    if column in headings:
-        return headings.index(column)
-    for spelled in (list(map(plain, headings)), [plain(name_and_unit(h)[0]) for h in headings]):
-        if plain(column) in spelled:
-            return spelled.index(plain(column))
-    return None
+class Headings:
+    """A file's columns or parameters. Each may go by several names, one from each header row."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        unit_cells: Sequence[str] = (),
+        other_rows: Iterable[Sequence[str]] = (),
+    ) -> None:
+        self.names = list(names)
+        self.unit_cells = [*unit_cells, *[""] * len(names)][: len(names)]
+        present = set(names)
+        # pandas saves a repeated name as VRTG, VRTG.1, VRTG.2.
+        stems = (name.rpartition(".") for name in names)
+        first = [a if c.isdigit() and a in present else a + b + c for a, b, c in stems]
+        self._rows = [first, *([*row, *[""] * len(names)] for row in other_rows)]
+        groups = defaultdict(list)
+        for index, key in enumerate(zip(*self._rows, strict=False)):
+            groups[tuple(map(str.casefold, key)) if any(key) else index].append(index)
+        self._groups = {group[0]: tuple(group) for group in groups.values()}
+        self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+        for spell in (str, lambda name: name_and_unit(name)[0]):
+            for row in self._rows:
+                for index in self._groups:
+                    self._by_name[plain(spell(row[index]))].append(index)
+        self._by_name.pop("", None)
+
+    def label(self, index: int) -> str:
+        return next((row[index] for row in self._rows if row[index]), f"column {index + 1}")
+
+    def unit(self, index: int) -> str:
+        stated = [name_and_unit(row[index])[1] for row in self._rows]
+        stated.append(self.unit_cells[index].strip(" #()[]-"))
+        return next(filter(units.is_unit, stated), None) or stated[-1] or stated[0]
+
+    def named(self, known: Mapping[str, Sequence[str]]) -> dict[str, Pick]:
+        """For each channel, the first of a format's own column names that is present."""
+        picks = {}
+        for name, columns in known.items():
+            for index in [index for each in columns for index in self._matching(each)][:1]:
+                factor = units.factor(self.unit(index), MAPPABLE.get(name, ""))
+                picks[name] = Pick((index,), factor or 1.0)
+        return picks
+
+    def unaided(self, profile: Profile) -> dict[str, Pick]:
+        """Columns with our own names or with common ones, unless the profile claims them."""
+        claimed = (*profile.ignore, *(each.column for each in profile.channels.values()))
+        free = self._groups.keys() - {index for each in claimed for index in self._matching(each)}
+        picks = {}
+        for name, unit in MAPPABLE.items():
+            stem = name.rpartition("_")[0] if unit else ""
+            found = [
+                Pick(self._groups[index], self._factor(index, name))
+                for alias in (name, *ALIASES[name], stem)
+                for index in self._matching(alias)
+                if index in free
+            ]
+            if found and name not in profile.channels:
+                picks[name] = next((pick for pick in found if pick.factor), found[0])
+        # LONG is a longitude or an acceleration, and its unit says which.
+        settled = {pick.index for name, pick in picks.items() if pick.factor}
+        return {n: pick for n, pick in picks.items() if pick.factor or pick.index not in settled}
+
+    def mapped(self, profile: Profile) -> dict[str, Pick]:
+        """The columns that the profile names."""
+        picks = {}
+        for name, source in profile.channels.items():
+            index = self._required(source.column, f"takes {name} from")
+            recorded = source.unit or self.unit(index)
+            factor = units.factor(recorded, MAPPABLE[name])
+            if factor is None and recorded and source.scale == 1:
+                raise self.unknown_units({name: Pick((index,))})
+            picks[name] = Pick(self._groups[index], (factor or 1) * source.scale, source.offset)
+        return picks
+
+    def kept(self, profile: Profile) -> dict[str, Pick]:
+        """The profile's `keep` list by recorded name. A pattern with * may match nothing."""
+        found: dict[str, int] = {}
+        for wanted in profile.keep:
+            if "*" not in wanted:
+                index = self._required(wanted, "keeps")
+                spelled = (r[index] for r in self._rows if plain(r[index]) == plain(wanted))
+                found[next(spelled, self.label(index))] = index
+                continue
+            pattern = wanted.casefold().replace("[", "[[]")
+            for index in self._groups:
+                if fnmatchcase((label := self.label(index)).casefold(), pattern):
+                    clash = found.get(label, index) != index
+                    found[f"{label} (column {index + 1})" if clash else label] = index
+        return {name: Pick(self._groups[index]) for name, index in found.items()}
+
+    def sources(self, picks: Mapping[str, Pick]) -> dict[str, str]:
+        return {name: self.label(pick.index) for name, pick in picks.items()}
+
+    def mapping_line(self, name: str, index: int) -> str:
+        """The profile line for a column, with its stated unit or else the channel's own."""
+        column, stated = json.dumps(self.label(index), ensure_ascii=False), self.unit(index)
+        unit = stated if units.factor(stated, MAPPABLE[name]) else MAPPABLE[name]
+        source = f'{{ column = {column}, unit = "{unit}" }}' if MAPPABLE[name] else column
+        return f"{name} = {source}"
+
+    def unknown_units(self, picks: Mapping[str, Pick]) -> UnclearColumnsError:
+        labels = list(self.sources(picks).values())
+        lines = " and ".join(self.mapping_line(name, pick.index) for name, pick in picks.items())
+        return UnclearColumnsError(
+            self,
+            f"no unit that flightlake knows is given for {', '.join(labels)}; under [channels] in "
+            f"the profile put {lines}, with the true unit, or above it put "
+            f"ignore = {json.dumps(labels, ensure_ascii=False)}",
+        )
+
+    def _matching(self, name: str) -> list[int]:
+        return self._by_name.get(plain(name), [])
+
+    def _required(self, column: str, use: str) -> int:
+        found = self._matching(column)
+        if not found:
+            raise UnclearColumnsError(
+                self, f"the profile {use} '{column}', and the file has no such column"
+            )
+        return next((at for at in found if self.names[at] == column), found[0])
+
+    def _factor(self, index: int, name: str) -> float | None:
+        factor = units.factor(self.unit(index), MAPPABLE[name])
+        if any(plain(row[index]) == plain(name) for row in self._rows):
+            # Our own name states its unit, so a units row may only agree.
+            stated = units.factor(self.unit_cells[index], MAPPABLE[name])
+            return 1.0 if stated in (None, 1.0) else None
+        return factor
 
 
-def read_channels(picks: Mapping[str, Pick], columns: Mapping[int, pa.Array]) -> dict[str, Floats]:
-    """The picked channels that hold any value."""
-    channels = {
-        name: pick.values(columns[pick.index], name)
-        for name, pick in picks.items()
-        if name in CHANNELS
-    }
-    return {name: values for name, values in channels.items() if not np.isnan(values).all()}
+_KNOWN = {plain(alias) for name, aliases in ALIASES.items() for alias in (name, *aliases)} | {
+    plain(name_and_unit(name)[0]) for name in CHANNELS
+}
 
 
-def sources(picks: Mapping[str, Pick], headings: Sequence[str]) -> dict[str, str]:
-    return {name: headings[pick.index] for name, pick in picks.items()}
+def is_known(heading: str) -> bool:
+    """Whether a column has the name of a channel or a clock, whatever its unit."""
+    return plain(heading) in _KNOWN or plain(name_and_unit(heading)[0]) in _KNOWN

@@ -10,10 +10,11 @@ import numpy as np
 
 from flightlake import limits
 from flightlake.arrays import Floats, Mask
+from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.formats import columns
 from flightlake.formats.source import Source
-from flightlake.recording import Recording, Track
+from flightlake.recording import Recording, Series, Track
 from flightlake.spans import drop_short
 
 _COLUMNS = {
@@ -47,35 +48,45 @@ Parameters = dict[str, tuple[float, Floats]]
 
 
 def recognises(source: Source) -> bool:
-    return source.data.startswith(b"MATLAB ")
+    return source.start.startswith(b"MATLAB ")
 
 
 def decode(source: Source) -> Recording:
     parameters = _parameters(source)
     names = list(parameters)
-    picks = columns.pick_named(names, _COLUMNS)
+    headings = columns.Headings(names)
+    picks = headings.named(_COLUMNS)
     if "on_ground" in picks:
-        picks["on_ground"] = columns.Pick(picks["on_ground"].index, -1, 1)  # WOW is 1 in the air.
-    picks |= columns.pick_by_profile(names, source.profile)
+        picks["on_ground"] = columns.Pick(picks["on_ground"].indexes, -1, 1)  # WOW is 1 in the air.
+    picks |= headings.mapped(source.profile)
     if not picks:
         raise RecordingError("the MATLAB file holds no DASHlink parameters, such as ALT and CAS")
 
     repairs: Counter[str] = Counter()
-    tracks = []
-    for channel, pick in picks.items():
+
+    def samples(pick: columns.Pick) -> Series:
         rate_hz, values = parameters[names[pick.index]]
         lost = _lost(names[pick.index], parameters)
         repairs["dropouts"] += int(lost.sum())
-        values = np.where(lost, np.nan, values * pick.factor + pick.offset)
-        tracks.append(Track(np.arange(len(values)) / rate_hz, {channel: values}))
+        values = np.where(lost, np.nan, values * (pick.factor or 1) + pick.offset)
+        return np.arange(len(values)) / rate_hz, values
+
+    tracks = []
+    for name, pick in picks.items():
+        stamps, values = samples(pick)
+        tracks += [Track(stamps, {name: values}, counted=True)] if name in CHANNELS else []
+    for name, pick in headings.kept(source.profile).items():
+        stamps, values = samples(pick)
+        tracks.append(Track(stamps, {}, {name: values}, counted=True))
     tail = np.nanmedian(parameters["ACID"][1]) if "ACID" in parameters else 0
     return Recording(
         format="dashlink",
         tracks=tracks,
         origin=_start(parameters),
-        aircraft=f"{tail:.0f}" if tail else None,
+        aircraft=f"{tail:.0f}" if tail > 0 else None,
         category="transport",
-        sources=columns.sources(picks, names),
+        sources=headings.sources(picks),
+        headings=names,
         repairs=repairs,
     )
 
@@ -84,7 +95,7 @@ def _parameters(source: Source) -> Parameters:
     from scipy.io import matlab  # A fifth of a second that no other format should pay.
 
     try:
-        structs: dict[str, Any] = matlab.loadmat(io.BytesIO(source.data), simplify_cells=True)
+        structs: dict[str, Any] = matlab.loadmat(io.BytesIO(source.data()), simplify_cells=True)
         return {
             name: (float(each["Rate"]), np.asarray(each["data"], np.float64).ravel())
             for name, each in structs.items()

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.csv
@@ -18,7 +19,8 @@ SEPARATORS = ",;\t|"
 
 def split(line: str, separator: str) -> list[str]:
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+        rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        return [cell.strip() for cell in next(rows, [])]
     except csv.Error:
         return []
 
@@ -31,19 +33,22 @@ class Header:
 
     def rows_below(self, source: Source) -> list[tuple[int, list[str]]]:
         """The line number and cells of the next few rows that hold anything."""
-        lines = enumerate(source.head[self.line + 1 : self.line + 12], self.line + 1)
+        lines = enumerate(source.head[self.line + 1 :], self.line + 1)
         rows = ((number, split(line, self.separator)) for number, line in lines)
-        return [(number, row) for number, row in rows if any(row)]
+        return list(islice(((number, row) for number, row in rows if any(row)), 11))
 
 
-def find_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | None:
+def find_header(
+    source: Source, fits: Callable[[list[str]], bool], lines: int | None = None
+) -> Header | None:
     """The first line whose cells satisfy `fits`."""
-    for number, line in enumerate(source.head):
+    for number, line in enumerate(source.head[:lines]):
+        if "\0" in line:
+            break
         separator = max(SEPARATORS, key=line.count)
         names = split(line, separator)
         if len(names) > 1 and fits(names[: limits.COLUMNS]):
-            if len(names) > limits.COLUMNS:
-                raise RecordingError(f"the table is over the limit of {limits.COLUMNS} columns")
+            limits.check_columns(len(names))
             return Header(number, separator, names)
     return None
 
@@ -57,8 +62,19 @@ def read_columns(
     try:
         table = _parse(_without_cut_row(body, header, repairs), header.separator, width, wanted)
     except pa.ArrowInvalid:
-        table = _parse(_squared(body, header, repairs), header.separator, width, wanted)
+        table = None
+    # A stray quote swallows the rows up to the next one, and the rest still parse.
+    if table is None or ('"' in body and len(table) < _filled_lines(body) - 1):
+        squared = _squared(body, header, repairs)
+        try:
+            table = _parse(squared, header.separator, width, wanted)
+        except pa.ArrowInvalid:
+            raise RecordingError("the table's rows are damaged; copy it again") from None
     return {index: table[str(index)].combine_chunks() for index in wanted}
+
+
+def _filled_lines(body: str) -> int:
+    return len(body.splitlines()) - body.count("\n\n") - body.count("\n\r\n")
 
 
 def _parse(body: str, separator: str, width: int, wanted: Collection[int]) -> pa.Table:
@@ -89,8 +105,8 @@ def _without_cut_row(body: str, header: Header, repairs: Counter[str]) -> str:
 def _squared(body: str, header: Header, repairs: Counter[str]) -> str:
     """The rows at the header's width, without those that damage has left another width."""
     width = len(header.names)
-    lines = _without_cut_row(body, header, repairs).splitlines()
-    rows = [row for line in lines if any(row := split(line, header.separator))]
+    lines = io.StringIO(_without_cut_row(body, header, repairs), newline="")
+    rows = [row for line in lines if any(row := split(line.rstrip("\r\n"), header.separator))]
     # Many short rows mean a writer that leaves off empty cells; a few mean damage.
     fewest = 1 if sum(len(row) < width for row in rows) > max(5, len(rows) / 20) else width
     sound = [row for row in rows if len(row) >= fewest and not any(row[width:])]
@@ -99,6 +115,8 @@ def _squared(body: str, header: Header, repairs: Counter[str]) -> str:
             f"most rows do not have the header's {width} cells; "
             f"check that '{header.separator}' separates the columns and nothing else"
         )
+    if len(sound) * width > 20 * len(body) + 10**6:
+        raise RecordingError(f"most rows have far fewer than the header's {width} cells")
     repairs["damaged_rows"] += len(rows) - len(sound)
     return _joined(((row + [""] * width)[:width] for row in sound), header.separator)
 

@@ -13,7 +13,7 @@ _FIELDS = ("time", "D", "VN", "VE", "VD", "roll", "pitch", "yaw")
 
 
 def recognises(source: Source) -> bool:
-    return source.data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{" and b'"VN"' in source.data
+    return source.start.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{" and b'"VN"' in source.start
 
 
 def decode(source: Source) -> Recording:

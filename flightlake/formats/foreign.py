@@ -3,6 +3,8 @@
 from pathlib import PurePath
 
 from flightlake.errors import NotARecordingError, RecordingError
+from flightlake.formats.columns import plain
+from flightlake.formats.delimited import find_header
 from flightlake.formats.source import Source
 
 _SIGNATURES = {
@@ -16,49 +18,59 @@ _SIGNATURES = {
 }
 _SUFFIXES = {
     "a setting": ".toml .ini .cfg .yaml .yml .plist .lnk",
-    "a document": ".md .pdf .doc .docx .rtf .odt .html .htm",
+    "a layout": ".prm .vec .fra .par",
+    "a document": ".md .pdf .doc .docx .rtf .odt .html .htm .xml",
     "a picture": ".jpg .jpeg .png .gif .bmp .heic .svg",
     "a video": ".mp4 .mov .avi",
     "a program": ".exe .dll .py .sh",
     "a database": ".db .sqlite",
     "a flight plan": ".fpl .gfp",
 }
-_ARCHIVES = (b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")
-_LABELS_HEADER = "file,start_s,end_s,label"
+_ARCHIVES = (b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
+_LABELS_HEADER = {"file", "starts", "ends", "label"}
 
 
 def kind_of(source: Source) -> str | None:
     """What the file plainly is by its content, if that is not a recording."""
-    if not source.data:
+    if not source.start:
         return "empty"
-    if source.head and source.head[0].lower().startswith(_LABELS_HEADER):
+    if find_header(source, lambda names: set(map(plain, names[:20])) >= _LABELS_HEADER, 5):
         return "a file of labels"
-    return next((kind for mark, kind in _SIGNATURES.items() if source.data.startswith(mark)), None)
+    return next((kind for mark, kind in _SIGNATURES.items() if source.start.startswith(mark)), None)
+
+
+def kind_by_name(source: Source) -> str | None:
+    """What the name says, which counts only where the content is no table."""
+    path = PurePath(source.name)
+    if path.name.startswith("~$"):
+        return "a spreadsheet's lock"
+    suffix = path.suffix.lower()
+    return next((kind for kind, known in _SUFFIXES.items() if suffix in known.split()), None)
 
 
 def refusal(source: Source) -> RecordingError:
     """Why no decoder took the file. Whatever could be a recording is rejected, not ignored."""
-    suffix = PurePath(source.name).suffix.lower()
-    for kind, suffixes in _SUFFIXES.items():
-        if suffix in suffixes.split():
-            return NotARecordingError(f"the file is {kind}, not a recording")
-    if not source.data.strip(b"\0"):
+    if kind := kind_by_name(source):
+        return NotARecordingError(f"the file is {kind}, not a recording")
+    if not source.start.strip(b"\0"):
         return RecordingError(
             "the file holds only zero bytes: the card was pulled while writing, or is failing"
         )
-    if source.data.startswith(_ARCHIVES):
-        return RecordingError("the file is an archive or workbook; unpack it, or save it as CSV")
+    if source.start.startswith(_ARCHIVES):
+        return RecordingError("the archive is not a zip, tar or gzip; unpack it first")
     text = "".join(source.head)
     if not text.strip():
         return NotARecordingError("the file is empty, not a recording")
     if "\0" in text or "\ufffd" in text:
         return RecordingError(
             "the file is in no format that flightlake reads; if it is a table that is not UTF-8, "
-            'name its encoding in the profile, as in encoding = "utf-16"'
+            'name its encoding in the profile, as in encoding = "utf-16"; '
+            "if it is a raw ARINC 717 dump, give --layout"
         )
-    if suffix not in (".csv", ".tsv") and sum(map(str.isdigit, text)) < len(text) / 5:
+    table = source.sheet is None and source.name.lower().endswith((".csv", ".tsv"))
+    if not table and sum(map(str.isdigit, text)) < len(text) / 5:
         return NotARecordingError("the file is plain text, not a recording")
     return RecordingError(
-        "the file is not a Garmin, DASHlink or NTSB recording, "
+        "the file is not a Garmin, DASHlink, NTSB or ARINC 717 recording, "
         "nor a table with a row of column names above rows of numbers"
     )

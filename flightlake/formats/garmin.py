@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
-from datetime import date
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from flightlake.arrays import Floats
 from flightlake.errors import EmptyRecordingError, RecordingError
-from flightlake.formats import columns, delimited, times
+from flightlake.formats import columns, delimited, samples, times
+from flightlake.formats.samples import Samples
 from flightlake.formats.source import Source
-from flightlake.recording import Recording, Track
+from flightlake.recording import Recording
 
 _COLUMNS = {
     "date": ("Lcl Date", "UTC Date"),
@@ -56,38 +55,34 @@ def decode(source: Source) -> Recording:
         raise EmptyRecordingError("the power went off before the log's first sample")
     if header is None:
         raise RecordingError("the Garmin log has lost its row of column names; copy it again")
-    picks = columns.pick_named(header.names, _COLUMNS)
-    picks |= columns.pick_by_profile(header.names, source.profile)
+    headings = columns.Headings(header.names)
+    picks = headings.named(_COLUMNS) | headings.mapped(source.profile)
+    kept = headings.kept(source.profile)
     if "time" not in picks:
         raise RecordingError("the Garmin log has no time column; copy it again from the card")
 
     repairs: Counter[str] = Counter()
-    wanted = {pick.index for pick in picks.values()}
+    wanted = samples.wanted(picks, kept)
     table = delimited.read_columns(source, header, wanted, header.line + 1, repairs)
     about = _metadata(source.head[: header.line])
     family = _family(header.names)
-    channels = columns.read_channels(picks, table)
+    read = Samples(headings, picks, kept, table, source.profile, repairs)
+    channels = read.channels()
     if family == "g1000" and "normal_g" in channels and "normal_g" not in source.profile.channels:
         channels["normal_g"] += 1
     if family == "g5" and "lateral_g" in channels and "lateral_g" not in source.profile.channels:
         channels["lateral_g"] *= -1  # A G5 follows the slip ball, which rolls out of the turn.
 
-    clock: dict[str, pa.Array] = {
-        name: table[picks[name].index] for name in ("date", "time", "zone") if name in picks
-    }
-    stamps, dated = _utc(clock, source, about)
+    stamps, dated = _utc(read, times.Calendar.of(source, about.get("flightstream_header", "")))
     stamps = _set_by_gps(stamps, channels.get("latitude_deg"), repairs)
     stamps, origin = times.from_origin(stamps) if dated else (stamps, None)
-    return Recording(
-        format=f"garmin_{family}",
-        tracks=[Track(stamps, channels)],
+    return replace(
+        read.recording(f"garmin_{family}", stamps, channels),
         origin=origin,
         aircraft=about.get("aircraft_ident")
         or about.get("system_id")
         or about.get("serial_number"),
         fleet=about.get("airframe_name"),
-        sources=columns.sources(picks, header.names),
-        repairs=repairs,
     )
 
 
@@ -102,32 +97,26 @@ def _family(names: list[str]) -> str:
     return "g5" if "utcdate" in spelled else "g3x" if "utctime" in spelled else "g1000"
 
 
-def _utc(clock: dict[str, pa.Array], source: Source, about: dict[str, str]) -> tuple[Floats, bool]:
-    near = _dates_named(f"{about.get('flightstream_header', '')} {source.name}")
-    local, dated = times.timestamps(
-        clock["time"], clock.get("date"), source.profile.date_order, near
-    )
-    if "zone" not in clock or np.isnan(local).all():
+def _utc(read: Samples, calendar: times.Calendar) -> tuple[Floats, bool]:
+    dates, zones = read.column("date"), read.column("zone")
+    midnights = None if dates is None else calendar.read(dates)
+    local, dated = times.timestamps(read.column("time"), midnights, calendar)
+    if zones is None or np.isnan(local).all():
         return local, dated
-    offsets = times.zone_offsets(clock["zone"])
+    offsets = times.zone_offsets(zones)
     if np.isnan(offsets).all():
         # Local time in an unknown zone is no date at all, since the lake's times are UTC.
         return local, False
     return local - offsets, dated
 
 
-def _dates_named(text: str) -> list[date]:
-    """Dates in names such as log_210623_141351, which settle a spreadsheet's day and month."""
-    found = []
-    for year, month, day in re.findall(r"_(?:20)?(\d\d)(\d\d)(\d\d)_", text):
-        with suppress(ValueError):
-            found.append(date(2000 + int(year), int(month), int(day)))
-    return found
-
-
 def _set_by_gps(stamps: Floats, latitude: Floats | None, repairs: Counter[str]) -> Floats:
     """A leap forward as GPS arrives is the clock being set, and no gap in the recording."""
-    fix = int(np.argmax(np.isfinite(latitude))) if latitude is not None else 0
+    fix = (
+        int(np.argmax(np.isfinite(latitude).reshape(len(stamps), -1)[:, 0]))
+        if latitude is not None
+        else 0
+    )
     if fix == 0:
         return stamps
     stamps = stamps.copy()

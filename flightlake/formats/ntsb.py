@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
-from flightlake import units
 from flightlake.arrays import Floats, Mask
 from flightlake.errors import RecordingError
-from flightlake.formats import cells, columns, delimited
+from flightlake.formats import columns, delimited, samples
 from flightlake.formats.source import Source
-from flightlake.profile import MAPPABLE
-from flightlake.recording import Recording, Track
+from flightlake.recording import Recording
 
 _COLUMNS = {
     "time_s": ("Time",),
@@ -61,33 +60,36 @@ def decode(source: Source) -> Recording:
     below = header.rows_below(source) if header else []
     if header is None or len(below) < 2:
         raise RecordingError("the NTSB table ends before its first sample; download it again")
-    unit_cells = (below[0][1] + [""] * len(header.names))[: len(header.names)]
-    picks = columns.pick_unaided(header.names, unit_cells)
-    for name, pick in columns.pick_named(header.names, _COLUMNS).items():
-        factor = units.factor(unit_cells[pick.index], MAPPABLE[name])
-        picks[name] = columns.Pick(pick.index, factor or 1.0)
-    picks |= columns.pick_by_profile(header.names, source.profile, unit_cells)
+    headings, profile = columns.Headings(header.names, below[0][1]), source.profile
+    picks = {name: pick for name, pick in headings.unaided(profile).items() if pick.factor}
+    picks |= headings.named(_COLUMNS) | headings.mapped(profile)
+    kept = headings.kept(profile)
 
     repairs: Counter[str] = Counter()
     first_line = next((line for line, row in below[1:] if row[0]), below[1][0])
-    wanted = {pick.index for pick in picks.values()}
+    wanted = samples.wanted(picks, kept)
     table = delimited.read_columns(source, header, wanted, first_line, repairs)
-    stamps = cells.numbers(table[picks["time_s"].index])
-    channels = columns.read_channels(picks, table)
-    lost = _lost_rows(channels, len(stamps))
-    for values in channels.values():
+    words = {at: _enumeration(cell) for at, cell in enumerate(below[1][1]) if at in wanted}
+    read = samples.Samples(headings, picks, kept, table, profile, repairs, words)
+    recording = read.recording("ntsb", read.numbers("time_s"), read.channels())
+    (track,) = recording.tracks
+    lost = _lost_rows(track.channels, len(track.stamps_s))
+    for values in (*track.channels.values(), *track.kept.values()):
         repairs["dropouts"] += int(np.isfinite(values[lost]).sum())
         values[lost] = np.nan
     preamble = "".join(_preamble(source))
-    return Recording(
-        format="ntsb",
-        tracks=[Track(stamps, channels)],
+    return replace(
+        recording,
         aircraft=_stated("Registration", preamble),
         fleet=_stated("Source of Data", preamble),
         category="transport",
-        sources=columns.sources(picks, header.names),
-        repairs=repairs,
     )
+
+
+def _enumeration(cell: str) -> dict[str, float]:
+    """The numbers in %N(0.0:0.0="OFF",1.0:1.0="ON"), by word."""
+    pairs = re.findall(r'[(,](-?\d+\.?\d*):[^=,]*="([^"]*)"', cell)
+    return {word.strip(): float(number) for number, word in pairs}
 
 
 def _stated(key: str, preamble: str) -> str | None:
@@ -101,6 +103,7 @@ def _lost_rows(channels: dict[str, Floats], rows: int) -> Mask:
     The channels drop out together, so those whose fill is impossible speak for the rest.
     """
     lost = np.zeros(rows, bool)
+    channels = {name: values for name, values in channels.items() if values.ndim == 1}
     for name in _RAILS.keys() & channels.keys():
         for rail in _RAILS[name]:
             lost |= np.abs(channels[name] - rail) < 5e-5

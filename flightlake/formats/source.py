@@ -1,34 +1,76 @@
-"""One file's bytes, as every decoder is handed them."""
+"""One file or archive member, as every decoder is handed it."""
 
+import io
+import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from flightlake import limits
-from flightlake.errors import RecordingError
 from flightlake.profile import Profile
 
-_HEAD_BYTES = 2**19
+_START_BYTES = 2**21
+_HEAD_LINES = 100
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    data: bytes
+    content: bytes | IO[bytes]
     profile: Profile
+    # The name of the workbook sheet that the content is the text of.
+    sheet: str | None = None
 
     @classmethod
     def read(cls, path: Path, profile: Profile) -> "Source":
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise RecordingError(
-                f"the file is over the limit of {limits.FILE_BYTES >> 30} GiB; split it by flight"
-            )
+        """A file that is not an archive, held in memory."""
+        limits.check_size("the file", path.stat().st_size, limits.TABLE_BYTES)
         return cls(path.name, path.read_bytes(), profile)
 
-    def text(self, size: int | None = None) -> str:
-        return self.data[:size].decode(self.profile.encoding, errors="replace")
+    def stream(self) -> IO[bytes]:
+        """The content from its first byte."""
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        self.content.seek(0)
+        return self.content
+
+    @cached_property
+    def size(self) -> int:
+        return self.stream().seek(0, io.SEEK_END)
+
+    @cached_property
+    def start(self) -> bytes:
+        """Enough to tell the format by."""
+        return self.stream().read(_START_BYTES)
+
+    def data(self) -> bytes:
+        limits.check_size("the file", self.size, limits.TABLE_BYTES)
+        return self.stream().read()
+
+    def text(self) -> str:
+        return self.data().decode(self.profile.encoding, errors="replace")
 
     @cached_property
     def head(self) -> list[str]:
         """The first lines, with their endings: enough to hold any preamble and header."""
-        return self.text(_HEAD_BYTES).splitlines(keepends=True)[:100]
+        lines = io.TextIOWrapper(
+            io.BytesIO(self.start), self.profile.encoding, errors="replace", newline=""
+        )
+        with suppress(UnicodeError):  # UTF-16 without its byte-order mark, so not this encoding.
+            return list(islice(lines, _HEAD_LINES))
+        return ["\ufffd"]
+
+
+def dates_named(text: str) -> list[date]:
+    """Dates in names such as log_210623_141351 and B-1234_20210623141351."""
+    found = []
+    pattern = r"_(\d\d)(\d\d)(\d\d)_|(?<!\d)20(\d\d)-?(\d\d)-?(\d\d)(?:\d{4}|\d{6})?(?!\d)"
+    for fields in re.findall(pattern, text):
+        year, month, day = map(int, filter(None, fields))
+        with suppress(ValueError):
+            found.append(date(2000 + year, month, day))
+    return found

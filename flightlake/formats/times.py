@@ -1,7 +1,8 @@
 """Dates, times of day and timestamps, however they are spelled, as seconds."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from flightlake.arrays import Floats
 from flightlake.errors import RecordingError
 from flightlake.formats import cells
+from flightlake.formats.source import Source, dates_named
 
 DAY_S = 86_400
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -23,29 +25,118 @@ _TIMESTAMP = (
 )
 
 
+@dataclass(frozen=True)
+class Calendar:
+    """What is known of a file's dates from outside its rows."""
+
+    order: str | None
+    year: int | None
+    # Dates in its path or preamble.
+    near: Sequence[date]
+
+    @classmethod
+    def of(cls, source: Source, preamble: str = "") -> "Calendar":
+        profile = source.profile
+        return cls(profile.date_order, profile.year, dates_named(f"{source.name} {preamble}"))
+
+    def read(self, dates: pa.Array) -> Floats:
+        """The midnight that opens each date, as seconds since 1970."""
+        encoded = cells.trimmed(dates).dictionary_encode()
+        texts = [text[:60] for text in encoded.dictionary.to_pylist()]
+        yearless = all(len(re.findall(r"\d+|[a-z]{3,}", text.lower())) == 2 for text in texts)
+        if yearless and not (self.year or self.near):
+            return np.full(len(dates), np.nan)
+        # Until its own year is known, a date is put in a leap year.
+        suffix = " 2000" if yearless else ""
+        readings = [[_date(text + suffix, each) for text in texts] for each in ("dmy", "mdy")]
+        near = [day.replace(year=2000) for day in self.near] if yearless else self.near
+        order = self.order
+        chosen = readings[order == "mdy"] if order else _settle_order(texts, readings, near)
+        if texts and not any(chosen):
+            raise RecordingError(f"the date '{texts[0]}' cannot be read; write it as 2024-05-31")
+        years, months, days = (
+            np.array([getattr(day, name, np.nan) for day in chosen], float)
+            for name in ("year", "month", "day")
+        )
+        midnights = self.midnights(None if yearless else years, months, days)
+        return cells.floats(pa.array(midnights).take(encoded.indices))
+
+    def midnights(self, years: Floats | None, months: Floats, days: Floats) -> Floats:
+        """Seconds since 1970, NaN where the fields make no date."""
+        if years is None or np.isnan(years).all():
+            years = self._years(months, days)
+        years = np.where(years < 70, years + 2000, np.where(years < 100, years + 1900, years))
+        real = (years >= _YEARS.start) & (years < _YEARS.stop) & (months >= 1) & (months <= 12)
+        month = np.where(real, (years - 1970) * 12 + months - 1, 0).astype(np.int64)
+        first, following = (
+            (month + n).astype("datetime64[M]").astype("datetime64[D]").astype(float)
+            for n in (0, 1)
+        )
+        real &= (days >= 1) & (days <= following - first)
+        return np.where(real, (first + days - 1) * DAY_S, np.nan)
+
+    def _years(self, months: Floats, days: Floats) -> Floats:
+        """From a date in the file's path, if the flight was just before it; else the profile's."""
+        years = np.full(len(months), np.nan)
+        known = (months >= 1) & (months <= 12)
+        if self.year:
+            years[known] = self.year + np.cumsum(np.diff(months[known], prepend=0) == -11)
+        for named in self.near:
+            for year in (named.year - 1, named.year, named.year + 1):
+                flown = self.midnights(np.full(len(months), float(year)), months, days) / DAY_S
+                before = (named - EPOCH.date()).days - flown
+                years[(before >= -2) & (before <= 60)] = year
+        return years
+
+
 def timestamps(
-    times: pa.Array,
-    dates: pa.Array | None = None,
-    order: str | None = None,
-    near: Collection[date] = (),
+    times: pa.Array, midnights: Floats | None, calendar: Calendar
 ) -> tuple[Floats, bool]:
     """Seconds, and whether they count from 1970 (UTC unless a zone is given) or from midnight."""
-    parts = pc.extract_regex(cells.trimmed(times), _TIMESTAMP)
-    day, hour, minute, second, half, zone = parts.flatten()
+    text = cells.trimmed(times)
+    if (clock := _plain_clock(text)) is not None:
+        return on_days(clock, midnights)
+    day, hour, minute, second, half, zone = pc.extract_regex(text, _TIMESTAMP).flatten()
     hours = cells.numbers(hour)
     if pc.any(pc.not_equal(half, "")).as_py():
         hours = hours % 12 + 12 * cells.floats(pc.equal(pc.ascii_lower(half), "pm"))
     seconds = cells.numbers(pc.replace_substring(second, ",", "."))
-    if np.isfinite(hours).any() and np.isnan(seconds).all():
-        raise RecordingError(
-            "the times have lost their seconds, as when a spreadsheet saves them; "
-            "use the file as the recorder wrote it"
-        )
+    if np.isfinite(seconds).any():
+        # A workbook leaves off the seconds when they are zero.
+        seconds = np.nan_to_num(seconds)
     clock = hours * 3600 + cells.numbers(minute) * 60 + seconds
-    midnights = _midnights(day if dates is None else dates, order, near)
-    if np.isnan(midnights).all():
-        return _across_midnight(clock), False
-    return midnights + clock - np.nan_to_num(zone_offsets(zone)), True
+    if np.isnan(clock).all():
+        return clock, False
+    stamps, dated = on_days(clock, calendar.read(day) if midnights is None else midnights)
+    return stamps - np.nan_to_num(zone_offsets(zone)) if dated else stamps, dated
+
+
+def _plain_clock(text: pa.Array) -> Floats | None:
+    """Times that are all hh:mm:ss, by arithmetic on their bytes: ten times as fast as a pattern."""
+    known = text.drop_null()
+    if pc.min_max(pc.binary_length(known)).as_py() != {"min": 8, "max": 8}:
+        return None
+    letters = np.frombuffer(known.cast(pa.binary(8)).buffers()[1], np.uint8, 8 * len(known))
+    digits = letters.reshape(-1, 8) - ord("0")
+    if (digits[:, [0, 1, 3, 4, 6, 7]] > 9).any() or (digits[:, [2, 5]] != 10).any():
+        return None
+    clock = np.full(len(text), np.nan)
+    clock[np.asarray(text.is_valid())] = digits @ np.array([36e3, 3600, 0, 600, 60, 0, 10, 1])
+    return clock
+
+
+def on_days(clock: Floats, midnights: Floats | None) -> tuple[Floats, bool]:
+    """Times of day with their dates. Where the date is absent or never turns, midnight is found."""
+    dates = midnights[np.isfinite(midnights)] if midnights is not None else np.empty(0)
+    if midnights is not None and len(dates) and np.ptp(dates):
+        return midnights + clock, True
+    known = np.isfinite(clock)
+    steps = np.diff(clock[known], prepend=clock[known][:1])
+    # Rows sorted by another column step both ways, and keep their day.
+    back = steps < -DAY_S * (0.96 if len(dates) or (steps < 0).mean() > 0.1 else 0.25)
+    unwrapped = clock.copy()
+    unwrapped[known] += DAY_S * np.cumsum(back.astype(int) - (steps > 0.96 * DAY_S))
+    return (unwrapped + dates[0], True) if len(dates) else (unwrapped, False)
 
 
 def zone_offsets(zones: pa.Array) -> Floats:
@@ -62,36 +153,22 @@ def zone_offsets(zones: pa.Array) -> Floats:
     return cells.floats(offsets.take(encoded.indices))
 
 
+def instant(posix_s: float) -> datetime | None:
+    real = _YEARS.start <= 1970 + posix_s / (365.25 * DAY_S) < _YEARS.stop
+    return EPOCH + timedelta(seconds=posix_s) if real else None
+
+
 def from_origin(posix_s: Floats) -> tuple[Floats, datetime | None]:
     """Stamps counted from an instant among them, and that instant, if it is a real date."""
     known = posix_s[np.isfinite(posix_s)]
     middle = float(np.floor(known[len(known) // 2])) if len(known) else np.nan
-    if not _YEARS.start <= 1970 + middle / (365.25 * DAY_S) < _YEARS.stop:
-        return posix_s, None
+    origin = instant(middle)
     # Seconds since 1970 leave a float only a microsecond's precision, so drop the noise below it.
-    return np.round(posix_s - middle, 6), EPOCH + timedelta(seconds=middle)
-
-
-def _across_midnight(clock: Floats) -> Floats:
-    known = np.isfinite(clock)
-    unwrapped = clock.copy()
-    unwrapped[known] = np.unwrap(clock[known], period=DAY_S)
-    return unwrapped
-
-
-def _midnights(dates: pa.Array, order: str | None, near: Collection[date]) -> Floats:
-    encoded = cells.trimmed(dates).dictionary_encode()
-    texts = encoded.dictionary.to_pylist()
-    readings = [[_date(text, each) for text in texts] for each in ("dmy", "mdy")]
-    chosen = readings[order == "mdy"] if order else _settle_order(texts, readings, near)
-    if texts and not any(chosen):
-        raise RecordingError(f"the date '{texts[0][:40]}' cannot be read; write it as 2024-05-31")
-    seconds = [(day - EPOCH.date()).total_seconds() if day else None for day in chosen]
-    return cells.floats(pa.array(seconds, pa.float64()).take(encoded.indices))
+    return (np.round(posix_s - middle, 6), origin) if origin else (posix_s, None)
 
 
 def _settle_order(
-    texts: list[str], readings: list[list[date | None]], near: Collection[date]
+    texts: list[str], readings: list[list[date | None]], near: Sequence[date]
 ) -> list[date | None]:
     """Day first or month first: the one that is possible, consecutive, or near a known date."""
 
@@ -114,6 +191,10 @@ def _date(text: str, order: str) -> date | None:
     words = re.findall(r"[a-z]+", text.lower())
     month = next((_MONTHS.index(word[:3]) + 1 for word in words if word[:3] in _MONTHS), None)
     fields = re.findall(r"\d+", text)[:3]
+    if len(fields) == 1 and len(fields[0]) == 5:  # A spreadsheet's count of days.
+        return date(1899, 12, 30) + timedelta(days=int(fields[0]))
+    if "月" in text and len(fields) == 3 and len(fields[0]) <= 2:
+        fields = [fields[2], *fields[:2]]
     if len(fields) == 1 and len(fields[0]) == 8:
         fields = [fields[0][:4], fields[0][4:6], fields[0][6:]]
     try:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flightlake.lake import duplicates, rows
+from flightlake.lake.archives import members_of
 from flightlake.lake.rows import Row, among, without
 from flightlake.lake.schema import TABLES
 from flightlake.lake.staging import StagedFile, StagedFlight, month_of
@@ -121,7 +122,8 @@ class Writer:
     def _files(self, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table) -> pa.Table:
         """The `files` table, where a file whose flights are all set aside is a duplicate."""
         arrived = rows.from_rows("files", [file.row for file in files])
-        known = without(self.read("files"), "path", {file.row["path"] for file in files})
+        known, paths = self.read("files"), {file.row["path"] for file in files}
+        known = without(known, "path", paths | members_of(known, paths))
         known = pa.concat_tables([known, arrived])
         set_aside = pc.and_(
             among(known, "status", ("processed", "duplicate")),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flightlake.lake.archives import ARCHIVES, members_of
 from flightlake.lake.commit import Writer
 from flightlake.lake.rows import among
 
@@ -32,6 +33,7 @@ def summarise(writer: Writer, paths: Collection[str], unchanged: int) -> Summary
         return rows.filter(among(rows, column, values))
 
     with writer.store.locked():
+        paths = {*paths, *members_of(writer.read("files"), paths)}
         files, flights = chosen("files", "path", paths), chosen("flights", "path", paths)
         # An overwritten path keeps its earlier flights, which are not these files'.
         flights = flights.filter(among(flights, "file_hash", files["hash"].to_pylist()))
@@ -42,6 +44,9 @@ def summarise(writer: Writer, paths: Collection[str], unchanged: int) -> Summary
         )
     rejected = files.filter(among(files, "status", ["rejected"]))
     abnormal = states.filter(among(states, "state", ["abnormal"]))
+    # An archive that was read is counted by its members.
+    opened = pc.and_(among(files, "format", ARCHIVES), among(files, "status", ["processed"]))
+    files = files.filter(pc.invert(opened))
     return Summary(
         files=dict(Counter(files["status"].to_pylist()).most_common()),
         maneuvers=dict(Counter(maneuvers["maneuver"].to_pylist()).most_common()),

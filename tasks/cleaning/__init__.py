@@ -3,30 +3,58 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
 
 from flightlake.errors import EmptyRecordingError, RecordingError
 from flightlake.flight import Flight, Signals
-from flightlake.recording import Recording
+from flightlake.recording import Recording, Series
 from flightlake.tasks.cleaning import split
 from flightlake.tasks.cleaning.airborne import airborne, sound_switch
-from flightlake.tasks.cleaning.clock import sound_clock
+from flightlake.tasks.cleaning.clock import one_sample_a_stamp, sound_clock
 from flightlake.tasks.cleaning.derive import with_derived
 from flightlake.tasks.cleaning.faults import sound_samples, steep_instants
-from flightlake.tasks.cleaning.grid import Series, fastest_rate, on_grid
+from flightlake.tasks.cleaning.grid import fastest_rate, on_grid
 
 # The channels that identify a flight. Mapping further ones leaves its id alone.
 _IDENTIFYING = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg")
 # Too few samples to hold a take-off, or to tell a rate from.
 _FEWEST_SAMPLES = 10
+# Faster than any taxi, and off the round numbers for the same reason as the digest.
+_FAST_KT = 50.4567891
 
 
-def clean(recording: Recording) -> list[Flight]:
-    """The recording's flights, or none if the aircraft stayed on the ground."""
+@dataclass(frozen=True)
+class Timed:
+    """A recording's samples on a sound clock that starts at its first, with values untouched."""
+
+    channels: dict[str, Series]
+    kept: dict[str, Series]
+    origin: datetime | None
+    repairs: Counter[str]
+
+
+def timed(recording: Recording) -> Timed:
     repairs = Counter(recording.repairs)
-    series, origin = _sound_series(recording, repairs)
+    tracks = [sound_clock(each, repairs) for each in recording.tracks if each.channels or each.kept]
+    starts = (0.0 if t.counted else float(t.stamps_s[0]) for t in tracks if len(t.stamps_s))
+    first_s = min(starts, default=0.0)
+    channels, kept = {}, {}
+    for track in tracks:
+        stamps = track.stamps_s - first_s
+        channels |= {name: one_sample_a_stamp(stamps, v) for name, v in track.channels.items()}
+        kept |= {name: one_sample_a_stamp(stamps, v) for name, v in track.kept.items()}
+    origin = recording.origin and recording.origin + timedelta(seconds=first_s)
+    return Timed(channels, kept, origin, repairs)
+
+
+def clean(recording: Recording, samples: Timed | None = None) -> list[Flight]:
+    """The recording's flights, or none if the aircraft stayed on the ground."""
+    samples = samples or timed(recording)
+    repairs, origin = samples.repairs, samples.origin
+    series = _sound_series(recording, samples)
     rate_hz = fastest_rate(series)
     pieces = [p for p in split.at_gaps(series) if _samples(p) >= _FEWEST_SAMPLES]
     flights = []
@@ -61,26 +89,22 @@ def _samples(series: Mapping[str, Series]) -> int:
     return max((len(stamps) for stamps, _ in series.values()), default=0)
 
 
-def _sound_series(
-    recording: Recording, repairs: Counter[str]
-) -> tuple[dict[str, Series], datetime | None]:
-    """Each channel's believable samples, timed from the recording's first, and that instant."""
-    recorded = [track for track in recording.tracks if track.channels]
-    tracks = [sound_clock(track, repairs) for track in recorded]
-    first_s = min((track.stamps_s[0] for track in tracks if len(track.stamps_s)), default=0.0)
-    steep_s = steep_instants(tracks) - first_s
+def _sound_series(recording: Recording, samples: Timed) -> dict[str, Series]:
+    """Each channel's believable samples."""
+    steep_s = steep_instants(samples.channels)
     series = {
-        name: sound_samples(name, track.stamps_s - first_s, values, steep_s, repairs)
-        for track in tracks
-        for name, values in track.channels.items()
+        name: sound_samples(name, stamps, values, steep_s, samples.repairs)
+        for name, (stamps, values) in samples.channels.items()
     }
     series = {name: each for name, each in series.items() if len(each[0])}
     if _samples(series) >= _FEWEST_SAMPLES:
-        return series, recording.origin and recording.origin + timedelta(seconds=float(first_s))
-    if any(_shows_flight(track.channels) for track in recorded):
+        return series
+    if not any(track.channels for track in recording.tracks) and samples.kept:
+        raise RecordingError("no column has the name of a channel; map them in the profile")
+    if any(_shows_flight(track.channels) for track in recording.tracks if not track.counted):
         raise RecordingError(
-            "the log shows flying speed but has hardly any usable times; "
-            "use the file as the recorder wrote it"
+            "the log shows flying speed but has hardly any usable times, as when a spreadsheet "
+            "drops their seconds; use the file as the recorder wrote it"
         )
     raise EmptyRecordingError("the log holds only a few seconds")
 
@@ -104,13 +128,14 @@ def _without_empty_channels(signals: Signals) -> Signals:
 
 
 def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
+    """Of the fast part alone, since two downloads may hold different amounts of the taxi."""
+    span = np.array([signals.start_s, signals.end_s])
+    fast = np.flatnonzero(signals.first_of("airspeed_kt") > _FAST_KT)
+    span = signals.time_s[fast[[0, -1]]] if len(fast) >= _FEWEST_SAMPLES else span
     digest = hashlib.sha256()
     for name in [name for name in _IDENTIFYING if name in series] or sorted(series):
         stamps, values = series[name]
-        half_step = 0.5 / signals.rate_hz
-        first, last = np.searchsorted(
-            stamps, [signals.start_s - half_step, signals.end_s + half_step]
-        )
+        first, last = np.searchsorted(stamps, span + np.array([-0.5, 0.5]) / signals.rate_hz)
         # Coarse, and off the round numbers, so that a copy saved as float32 gives the same digest.
         digest.update(np.floor(values[first:last] + 0.4567891).astype(np.int32).tobytes())
     return digest.hexdigest()[:16]

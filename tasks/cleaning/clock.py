@@ -6,19 +6,23 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake.arrays import Floats, Ints
-from flightlake.recording import Track
+from flightlake.recording import Series, Track
 from flightlake.spans import stretches
 
 # A clock is set within minutes of power-up; a longer stretch out of order is a misplaced log.
 _SETTING_S = 300
+# Three centuries. No clock reads more, and a float this large still resolves a sample.
+_WILDEST_S = 1e10
 
 
 def sound_clock(track: Track, repairs: Counter[str]) -> Track:
     """The track with strictly rising stamps, less the rows that cannot be placed."""
-    stamps = track.stamps_s
-    if np.all(np.diff(stamps) > 0) and not _strays(stamps, _step(stamps)).any():
+    stamps = np.where(np.abs(track.stamps_s) < _WILDEST_S, track.stamps_s, np.nan)
+    rising = np.isfinite(stamps).all() and np.all(np.diff(stamps) > 0)
+    if track.counted or (rising and not _strays(stamps, _step(stamps)).any()):
         return track
-    values = np.column_stack(list(track.channels.values()))
+    # Only the channels decide, so that a `keep` list never changes a flight.
+    values = np.column_stack(list((track.channels or track.kept).values()))
     rows: Ints = np.flatnonzero(np.isfinite(stamps) | np.isfinite(values).any(axis=1))
     rows = _in_order(rows, stamps)
     repeats = _repeats(stamps[rows], values[rows])
@@ -27,7 +31,7 @@ def sound_clock(track: Track, repairs: Counter[str]) -> Track:
 
     recorded = stamps[rows]
     if np.isfinite(recorded).sum() < 2:
-        return Track(stamps[:0], {name: each[:0] for name, each in track.channels.items()})
+        return track.changed(stamps[:0], lambda each: each[:0])
     stamps = _spread(recorded)
     step = _step(stamps)
     stamps = _counted(np.where(_strays(stamps, step), np.nan, stamps), step)
@@ -36,7 +40,16 @@ def sound_clock(track: Track, repairs: Counter[str]) -> Track:
 
     stamps, first = np.unique(stamps, return_index=True)
     repairs["repeated_rows"] += len(rows) - len(first)
-    return Track(stamps, {name: each[rows[first]] for name, each in track.channels.items()})
+    return track.changed(stamps, lambda each: each[rows[first]])
+
+
+def one_sample_a_stamp(stamps: Floats, values: Floats) -> Series:
+    """A column's samples; several to a row are spaced evenly up to the next row."""
+    if values.ndim == 1:
+        return stamps, values
+    spans = np.minimum(np.diff(stamps, append=np.inf), _step(stamps))
+    shares = np.arange(values.shape[1]) / values.shape[1]
+    return (stamps[:, None] + spans[:, None] * shares).ravel(), values.ravel()
 
 
 def _step(stamps: Floats) -> float:

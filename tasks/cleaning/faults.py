@@ -1,24 +1,24 @@
 """Samples that no aircraft produced, and conventions that differ from ours."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
 from flightlake.arrays import Floats, Ints, wrap
 from flightlake.channels import CHANNELS, Channel
 from flightlake.errors import RecordingError
-from flightlake.recording import Track
+from flightlake.recording import Series
 
 # No radio altimeter's range ends lower, so a held maximum above this is the end of its range.
 _RADIO_CEILING_FT = 2400
+_SIGNED = ("pitch_deg", "flight_path_deg", "angle_of_attack_deg")
 _ESSENTIAL = ("altitude_ft", "airspeed_kt", "pitch_deg")
 
 
-def steep_instants(tracks: Iterable[Track]) -> Floats:
-    pitched = (track for track in tracks if "pitch_deg" in track.channels)
-    steep = (t.stamps_s[np.abs(wrap(t.channels["pitch_deg"])) > 45] for t in pitched)
-    return next(steep, np.empty(0))
+def steep_instants(series: Mapping[str, Series]) -> Floats:
+    stamps, pitch = series.get("pitch_deg", (np.empty(0), np.empty(0)))
+    return stamps[np.abs(wrap(pitch)) > 45]
 
 
 def sound_samples(
@@ -26,7 +26,7 @@ def sound_samples(
 ) -> tuple[Floats, Floats]:
     """One channel's believable samples. `steep_s` are the instants near the vertical."""
     channel = CHANNELS[name]
-    if name == "pitch_deg" and np.nanmax(values, initial=0) > 270 >= np.nanmin(values, initial=0):
+    if name in _SIGNED and 270 < np.nanmax(values, initial=0) <= 360:
         values = wrap(values)  # Unsigned, as some recorders keep angles.
     recorded = int(np.isfinite(values).sum())
     kept = (values >= channel.low) & (values <= channel.high)

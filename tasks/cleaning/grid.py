@@ -12,8 +12,7 @@ from flightlake.arrays import Floats, Mask, unwrap, wrap
 from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.flight import Signals
-
-Series = tuple[Floats, Floats]
+from flightlake.recording import Series
 
 # The longest gap that a straight line may cross.
 BRIDGE_S = 3.0
@@ -35,8 +34,8 @@ def sample_rate(stamps: Floats) -> float:
     typical = np.median(steps)
     # Stamps rounded to a tenth turn 8 Hz into steps of 0.1 and 0.2, and none of them is a gap.
     regular = steps[steps < 1.5 * typical] if typical > 0.2 else steps[steps < 2.5 * typical]
-    rate = 1 / float(regular.mean())
-    whole = round(rate) if rate > 0.75 else 1 / round(1 / rate)
+    rate = 1 / max(float(regular.mean()) if len(regular) else 0.0, 1e-9)
+    whole = round(rate) if rate > 0.75 else 1 / max(round(min(1 / rate, 1e9)), 1)
     return float(whole) if abs(rate / whole - 1) < 0.03 else float(f"{rate:.3g}")
 
 
@@ -50,19 +49,23 @@ def fastest_rate(series: Mapping[str, Series]) -> float:
     return rate
 
 
-def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str]) -> Gridded:
-    """One unbroken stretch. Short gaps are bridged and marked; long ones stay empty."""
-    first = round(min(stamps[0] for stamps, _ in series.values()) * rate_hz)
-    count = round(max(stamps[-1] for stamps, _ in series.values()) * rate_hz) - first + 1
-    recorded = max(len(stamps) for stamps, _ in series.values())
+def check_grid(count: int, recorded: int, rate_hz: float) -> None:
+    """Refuse a grid of `count` samples before it is made."""
     if count > limits.SAMPLES:
         raise RecordingError(
             f"the recording is over the limit of {limits.SAMPLES:,} samples without a break; "
             "split it by flight"
         )
+    limits.check_duration(count / rate_hz)
     if count > 100 * recorded + 10_000:
         raise RecordingError("the recording is over 99% gaps; check the time column")
 
+
+def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str]) -> Gridded:
+    """One unbroken stretch. Short gaps are bridged and marked; long ones stay empty."""
+    first = round(min(stamps[0] for stamps, _ in series.values()) * rate_hz)
+    count = round(max(stamps[-1] for stamps, _ in series.values()) * rate_hz) - first + 1
+    check_grid(count, max(len(stamps) for stamps, _ in series.values()), rate_hz)
     channels, bridged = {}, np.zeros(count, bool)
     places = {name: _places(stamps, rate_hz, first) for name, (stamps, _) in series.items()}
     for name, (_, values) in series.items():

@@ -8,11 +8,11 @@ import numpy as np
 
 from flightlake.arrays import Mask
 from flightlake.flight import Signals
+from flightlake.recording import GROUND_STOP_S, Series
 from flightlake.spans import runs
-from flightlake.tasks.cleaning.grid import Series
+from flightlake.tasks.cleaning.grid import check_grid
 
 GROUND_GAP_S = 5 * 60
-GROUND_STOP_S = 15 * 60
 # Past this, two stretches in the air are two clips, and not one flight with a hole in it.
 AIRBORNE_GAP_S = 60 * 60
 
@@ -68,6 +68,8 @@ def _continues(before: Stretch, after: Stretch) -> bool:
 def _join(before: Stretch, after: Stretch) -> Stretch:
     a, b = before.signals, after.signals
     gap = round((b.start_s - a.end_s) * a.rate_hz) - 1
+    recorded = len(b) + int(np.isfinite(a.first_of(*a.channels)).sum())
+    check_grid(len(a) + gap + len(b), recorded, a.rate_hz)
     channels = {
         name: np.concatenate([a.first_of(name), np.full(gap, np.nan), b.first_of(name)])
         for name in a.channels | b.channels

@@ -72,7 +72,10 @@ def test_a_profile_maps_names_units_and_rate():
 def test_a_common_name_counts_only_with_a_unit():
     metres = FRAME.assign(altitude_ft=FRAME.altitude_ft * 0.3048)
     same_signals(flight(metres.rename(columns={"altitude_ft": "Alt (m)"})))
-    assert "altitude_ft" not in read(metres.rename(columns={"altitude_ft": "Alt"})).sources
+    bare = metres.rename(columns={"altitude_ft": "Alt"})
+    with pytest.raises(RecordingError, match='altitude_ft = { column = "Alt", unit = "ft" }'):
+        read(bare)
+    assert "altitude_ft" not in read(bare, ignore=["alt"]).sources
 
 
 @pytest.mark.parametrize(
@@ -88,7 +91,7 @@ def test_a_common_name_counts_only_with_a_unit():
         (bytes(4096), {}, "only zero bytes"),
         (FRAME.to_parquet()[:900], {}, "cut short"),
         (b"MATLAB 5.0" + bytes(range(200)), {}, "cut short"),
-        ("time_s,roll_deg" + ",x" * limits.COLUMNS + "\n1,2\n", {}, "limit of 10000 columns"),
+        ("time_s,roll_deg" + ",x" * limits.COLUMNS + "\n1,2\n", {}, "limit of 50,000 columns"),
     ],
     ids=range(11),
 )

@@ -1,0 +1,119 @@
+"""The time of each row of a table, from whichever of its columns can tell."""
+
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+
+from flightlake.arrays import Floats
+from flightlake.formats import cells, times
+from flightlake.formats.columns import UnclearColumnsError
+from flightlake.formats.samples import Samples
+from flightlake.formats.source import Source
+from flightlake.formats.times import DAY_S, Calendar
+
+# Larger stamps are taken as seconds since 1970: this is 1985, and 15 years of elapsed time.
+_POSIX_FROM_S = 5e8
+# A spreadsheet counts days from the last but one of 1899.
+_SERIAL_OF_1970 = 25_569
+# A clock that ticks more slowly has been rounded, and cannot place a row.
+_COARSEST_TICK_S = 30
+
+
+def row_stamps(read: Samples, source: Source) -> tuple[Floats, datetime | None]:
+    """Each row's seconds, and their origin. Elapsed seconds are finer, so they lead."""
+    calendar = Calendar.of(source)
+    stamps, dated = _clock(read, calendar)
+    elapsed = None
+    if "time_s" in read.picks and read.picks["time_s"].index != getattr(
+        read.picks.get("time"), "index", None
+    ):
+        elapsed = read.numbers("time_s")
+        if read.picks["time_s"].factor is None and np.isnan(stamps).all():
+            _check_seconds(read, "time_s", elapsed)
+        elif read.picks["time_s"].factor is None:
+            elapsed = None
+    if elapsed is not None and _ticks(elapsed):
+        offsets = (stamps - elapsed)[np.isfinite(stamps - elapsed)]
+        if dated and len(offsets) and np.ptp(offsets) < 61:
+            return times.from_origin(elapsed + np.round(offsets.max(), 3))
+        if not dated or not _ticks(stamps):
+            stamps, dated = elapsed, bool(np.nanmedian(elapsed) > _POSIX_FROM_S)
+    if _ticks(stamps):
+        return times.from_origin(stamps) if dated else (stamps, None)
+    if read.profile.rate_hz:
+        filled = np.any([cells.trimmed(each).is_valid() for each in read.table.values()], axis=0)
+        return np.where(filled, np.cumsum(filled) / read.profile.rate_hz, np.nan), None
+    problem = "no column holds the time"
+    for name in read.picks.keys() & {"time", "time_s"}:
+        for example in cells.trimmed(read.column(name)).drop_null()[:1].to_pylist():
+            problem = (
+                f"times such as '{example[:40]}' are rounded or cannot be read, "
+                "as when a spreadsheet saves them"
+            )
+    raise UnclearColumnsError(
+        read.headings, f"{problem}; put the rows a second in the profile, as in rate_hz = 1"
+    )
+
+
+def _tick(stamps: Floats) -> float:
+    steps = np.diff(np.unique(stamps[np.isfinite(stamps)]))
+    return float(np.median(steps)) if len(steps) else np.inf
+
+
+def _ticks(stamps: Floats) -> bool:
+    """Whether the stamps can place the rows. A few rows at one time are a brief power-up."""
+    known = stamps[np.isfinite(stamps)]
+    rounded = len(known) > 2 * len(np.unique(known)) and _tick(known) > _COARSEST_TICK_S
+    return len(known) > 0 and (len(known) < 10 or not rounded)
+
+
+def _clock(read: Samples, calendar: Calendar) -> tuple[Floats, bool]:
+    column, dates = read.column("time"), read.column("date")
+    midnights = None if dates is None else calendar.read(dates)
+    if midnights is None and read.picks.keys() >= {"month", "day"}:
+        years = read.numbers("year") if "year" in read.picks else None
+        midnights = calendar.midnights(years, read.numbers("month"), read.numbers("day"))
+    if read.picks.keys() >= {"hour", "minute", "second"} and "time" not in read.profile.channels:
+        clock = read.numbers("hour") * 3600 + read.numbers("minute") * 60 + read.numbers("second")
+        if column is None and np.isfinite(clock).any():
+            return times.on_days(clock, midnights)
+    if column is None:
+        return np.array([np.nan]), False
+    if pa.types.is_timestamp(column.type) or pa.types.is_duration(column.type):
+        per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[column.type.unit]
+        seconds = cells.floats(column.cast(pa.int64())) / per_second
+        return seconds, pa.types.is_timestamp(column.type)
+    stamps, dated = times.timestamps(column, midnights, calendar)
+    return (stamps, dated) if np.isfinite(stamps).any() else _counted(read, midnights)
+
+
+def _counted(read: Samples, midnights: Floats | None) -> tuple[Floats, bool]:
+    """A time column of plain numbers: seconds or finer since 1970, days, or elapsed time."""
+    stamps = read.numbers("time")
+    if np.isnan(stamps).all():
+        return stamps, False
+    stated = read.picks.get("time_s")
+    if stated and stated.factor and stated.index == read.picks["time"].index:
+        stamps = stamps * stated.factor
+    elif _tick(stamps) < 5e-4 and np.nanmedian(stamps) < 3 * _SERIAL_OF_1970:
+        seconds = np.round(stamps * DAY_S, 3)
+        if np.nanmedian(stamps) < _SERIAL_OF_1970:
+            return times.on_days(seconds, midnights)
+        return seconds - _SERIAL_OF_1970 * DAY_S, True
+    elif np.nanmedian(stamps) < _POSIX_FROM_S:
+        _check_seconds(read, "time", stamps)
+    for _ in range(3):  # Milli-, micro- or nanoseconds since 1970.
+        stamps = stamps / 1000 if np.nanmedian(stamps) > _POSIX_FROM_S * 1000 else stamps
+    return stamps, bool(np.nanmedian(stamps) > _POSIX_FROM_S)
+
+
+def _check_seconds(read: Samples, name: str, stamps: Floats) -> None:
+    """Steps of 10 are as likely to be milliseconds, and 145959 then 150000 is a time of day."""
+    steps = np.diff(stamps)
+    if (steps == 41).sum() > max(len(steps) / 2000, 1) and np.nanmax(stamps % 100) < 60:
+        raise UnclearColumnsError(
+            read.headings, "the times have lost their colons; write them as 14:59:59"
+        )
+    if 4 < _tick(stamps) < np.inf or read.headings.unit(read.picks[name].index).isalpha():
+        raise read.headings.unknown_units({"time_s": read.picks[name]})

@@ -1,0 +1,154 @@
+"""A table's picked columns as samples: repeated columns, worded discretes, unstated units."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from flightlake.arrays import Floats, wrap
+from flightlake.channels import CHANNELS
+from flightlake.errors import RecordingError
+from flightlake.formats import cells
+from flightlake.formats.columns import Headings, Pick
+from flightlake.profile import Profile
+from flightlake.recording import Recording, Track
+
+# Channels that one recorder writes in one unit.
+_ALIKE = (
+    {"pitch_deg", "roll_deg", "heading_deg", "angle_of_attack_deg", "flight_path_deg"},
+    {"latitude_deg", "longitude_deg"},
+    {"normal_g", "lateral_g", "longitudinal_g"},
+)
+
+
+def wanted(*picks: Mapping[str, Pick]) -> set[int]:
+    return {index for each in picks for pick in each.values() for index in pick.indexes}
+
+
+@dataclass(frozen=True)
+class Samples:
+    headings: Headings
+    picks: dict[str, Pick]
+    kept: dict[str, Pick]
+    # The cells of every picked column, by position.
+    table: dict[int, pa.Array]
+    profile: Profile
+    repairs: Counter[str]
+    # The numbers that the file itself gives to a column's words.
+    words: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
+
+    def column(self, name: str) -> pa.Array | None:
+        return self.table[self.picks[name].index] if name in self.picks else None
+
+    def numbers(self, name: str) -> Floats:
+        """A picked column that has one number a row, in its channel's unit."""
+        pick = self.picks[name]
+        return (
+            cells.numbers(self.table[pick.index], self.decimal) * (pick.factor or 1) + pick.offset
+        )
+
+    @cached_property
+    def decimal(self) -> str:
+        return self.profile.decimal or cells.decimal_mark(self.table.values())
+
+    def channels(self) -> dict[str, Floats]:
+        """The picked channels that hold any value."""
+        found = {}
+        for name, pick in self.picks.items():
+            if name in CHANNELS:
+                values = [self._channel(name, index) for index in pick.indexes]
+                found[name] = values[0] if _twins(values) else np.column_stack(values)
+        found = {name: values for name, values in found.items() if not np.isnan(values).all()}
+        unknown = {name for name in found if self.picks[name].factor is None}
+        unstated = {name for name in unknown if not self.headings.unit(self.picks[name].index)}
+        for family in _ALIKE:
+            if any(_shows_its_unit(name, found[name]) for name in family & unstated):
+                unknown -= family & unstated
+        if unknown:
+            raise self.headings.unknown_units({n: p for n, p in self.picks.items() if n in unknown})
+        for name, values in found.items():
+            values *= self.picks[name].factor or 1
+            values += self.picks[name].offset
+        return found
+
+    def recording(self, format: str, stamps: Floats, channels: dict[str, Floats]) -> Recording:
+        kept, texts = {}, {}
+        for name, pick in self.kept.items():
+            read = [self._worded(index) for index in pick.indexes]
+            values = [each for each, _ in read]
+            if any(len(strange) > np.isfinite(each).sum() / 100 for each, strange in read):
+                values, texts[name] = _as_texts([self.table[index] for index in pick.indexes])
+            if _twins(values):
+                kept |= {f"{name} ({n})" if n > 1 else name: v for n, v in enumerate(values, 1)}
+            else:
+                kept[name] = np.column_stack(values)
+        texts |= {n: texts[n[:-4]] for n in kept.keys() - self.kept.keys() if n[:-4] in texts}
+        return Recording(
+            format=format,
+            tracks=[Track(stamps, channels, kept)],
+            sources=self.headings.sources(self.picks),
+            headings=[self.headings.label(index) for index in range(len(self.headings.names))],
+            texts=texts,
+            repairs=self.repairs,
+        )
+
+    def _channel(self, name: str, index: int) -> Floats:
+        column, label = self.table[index], self.headings.label(index)
+        if not CHANNELS[name].unit:
+            values, strange = self._worded(index)
+            if len(strange) > max(3, np.isfinite(values).sum() / 100):
+                raise cells.unknown_words(label, pc.unique(strange).to_pylist())
+            return values
+        values = cells.numbers(column, self.decimal)
+        # A word such as FAIL is a missing sample; many misspelt numbers are a misread column.
+        strange = cells.strangers(column, values)
+        strange = strange.filter(pc.match_substring_regex(strange, r"\d")) if len(strange) else ()
+        if len(strange) > max(3, np.isfinite(values).sum() / 100):
+            raise RecordingError(
+                f"{label} holds '{strange[0].as_py()[:40]}', which is not a plain number; "
+                "save the column as numbers, with its unit in the header"
+            )
+        self.repairs["unreadable_cells"] += len(strange)
+        return values
+
+    def _worded(self, index: int) -> tuple[Floats, pa.Array]:
+        """A column that may hold words, and its cells that have no number."""
+        column = self.table[index]
+        values = cells.numbers(column, self.decimal)
+        if len(cells.strangers(column, values)):
+            values = cells.worded(
+                column, values, {**self.words.get(index, {}), **self.profile.words}
+            )
+        return values, cells.strangers(column, values)
+
+
+def _shows_its_unit(name: str, values: Floats) -> bool:
+    """An angle past a full turn in radians is in degrees, and a load near 1 is in g."""
+    known = values[np.isfinite(values)]
+    if CHANNELS[name].unit == "deg":
+        return bool(np.percentile(np.abs(known), 99) > 6.3)
+    return name == "normal_g" and bool(0.8 < np.median(known) < 1.3)
+
+
+def _twins(columns: list[Floats]) -> bool:
+    """Whether columns of one name are sensors side by side, and not samples in turn.
+
+    The last sample of a second has gone half or more of the way to the next row; a twin has not.
+    """
+    if len(columns) not in (2, 3):
+        return len(columns) == 1
+    onward, within = wrap(np.diff(columns[0])), wrap(columns[-1] - columns[0])[:-1]
+    known = np.isfinite(onward + within)
+    if known.sum() < 2:
+        return False
+    spread = np.cov(onward[known], within[known])
+    return bool(spread[0, 1] < 0.2 * spread[0, 0])
+
+
+def _as_texts(columns: list[pa.Array]) -> tuple[list[Floats], list[str]]:
+    encoded = pa.concat_arrays([cells.trimmed(each) for each in columns]).dictionary_encode()
+    return np.split(cells.floats(encoded.indices), len(columns)), encoded.dictionary.to_pylist()

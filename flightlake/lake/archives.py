@@ -1,0 +1,23 @@
+"""The rows of `files` that lie inside an archive."""
+
+from collections.abc import Collection
+from itertools import accumulate
+
+import pyarrow as pa
+
+from flightlake.lake.rows import among
+
+# The `format` of a file whose members have rows of their own.
+ARCHIVES = ("zip", "tar", "gzip", "bzip2", "xz", "sheets")
+
+
+def members_of(files: pa.Table, paths: Collection[str]) -> set[str]:
+    """The paths of everything inside those of `paths` that are archives."""
+    archives = set(files.filter(among(files, "format", ARCHIVES))["path"].to_pylist()) & set(paths)
+    if not archives:
+        return set()
+    return {
+        path
+        for path in files["path"].to_pylist()
+        if not archives.isdisjoint(accumulate(path.split("/")[:-1], "{}/{}".format))
+    }
