@@ -170,7 +170,8 @@ def dashlink_csv(frame) -> str:
 def matlab(frame) -> bytes:
     columns = {"ALT": frame.altitude_ft, "CAS": frame.airspeed_kt, "VRTG": frame.normal_g}
     file = io.BytesIO()
-    scipy.io.savemat(file, {n: {"Rate": 1, "data": each.to_numpy()} for n, each in columns.items()})
+    structs = {name: {"Rate": 1, "data": each.to_numpy()} for name, each in columns.items()}
+    scipy.io.savemat(file, structs, do_compression=True)  # As NASA's are.
     return file.getvalue()
 
 

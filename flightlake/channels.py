@@ -31,7 +31,8 @@ _DECLARED = (
                     "经度"),
     Channel("altitude_ft", "ft", "Barometric altitude", -2000, 80_000, spike=150, noise=3,
             aliases="alt std, pressure altitude, pres altitude, standard altitude, altitude, "
-                    "alt, baro altitude, alt baro, alt baro adc1, alt qnh, 标准气压高度, 气压高度, 高度"),
+                    "alt, baro altitude, alt baro, "
+                    "alt baro adc1, alt qnh, 标准气压高度, 气压高度, 高度"),
     Channel("gps_altitude_ft", "ft", "Satellite altitude, which no altimeter setting moves",
             -2000, 80_000, spike=150, noise=3,
             aliases="gps altitude, gps alt, gps高度"),

@@ -13,7 +13,8 @@ from flightlake.errors import RecordingError
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GROUPING = "[ '\u2019\u00a0\u202f]"
 _NO_VALUE = {"*", "-", "--", "---", "n/a", "na", "nan", "null", "none", "#n/a", "ncd", "?"}
-SWITCH_WORDS = {
+_NOTHING = pa.nulls(0, pa.string())
+_SWITCH_WORDS = {
     **dict.fromkeys(["1", "true", "yes", "on", "gnd", "grnd", "ground", "地", "地面"], 1.0),
     **dict.fromkeys(["0", "false", "no", "off", "air", "flight", "airborne", "空", "空中"], 0.0),
     "down": 1.0,
@@ -28,13 +29,17 @@ def is_text(column: pa.Array) -> bool:
 def trimmed(column: pa.Array) -> pa.Array:
     """Text without its padding, null where the cell is blank."""
     text = pc.ascii_trim_whitespace(column.cast(pa.string()))
-    blank = pc.equal(pc.binary_length(text), 0)
-    return pc.if_else(blank, None, text) if blank.true_count else text
+    if len(text) == 0:
+        return text
+    # The blanks are marked in place, which saves copying the text.
+    _, offsets, letters = text.buffers()
+    filled = pc.binary_length(text).cast(pa.bool_()).fill_null(False)
+    return pa.Array.from_buffers(pa.string(), len(text), [filled.buffers()[1], offsets, letters])
 
 
 def floats(column: pa.Array) -> Floats:
     values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def numbers(column: pa.Array, decimal: str = ".") -> Floats:
@@ -109,8 +114,10 @@ def strangers(column: pa.Array, values: Floats) -> pa.Array:
     """The cells that hold something, and gave no number."""
     missing = np.isnan(values)
     if not is_text(column) or not missing.any():
-        return pa.array([], pa.string())
+        return _NOTHING
     text = trimmed(column.filter(pa.array(missing))).drop_null()
+    if len(text) == 0:
+        return text
     return text.filter(pc.invert(pc.is_in(pc.utf8_lower(text), pa.array(list(_NO_VALUE)))))
 
 
@@ -118,7 +125,7 @@ def worded(column: pa.Array, values: Floats, words: Mapping[str, float]) -> Floa
     """`values`, with the number for each of a discrete's words, such as AIR and GND."""
     text = pc.utf8_lower(trimmed(column))
     found = pc.unique(pc.utf8_lower(strangers(column, values))).to_pylist()
-    known = SWITCH_WORDS | {word.lower(): value for word, value in words.items()}
+    known = _SWITCH_WORDS | {word.lower(): value for word, value in words.items()}
     filled = np.flatnonzero(text.is_valid())
     # One word in row after row, and otherwise blanks, is a lamp: blank is its other state.
     lamp = len(found) == 1 and np.isnan(values).all() and 1 < len(filled) < len(text)

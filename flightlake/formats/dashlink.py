@@ -1,7 +1,6 @@
 """NASA DASHlink flights: MATLAB files with one struct a parameter, each at its own rate."""
 
 import io
-import zlib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -105,7 +104,9 @@ def _parameters(source: Source) -> Parameters:
         }
     except NotImplementedError:
         raise RecordingError("MATLAB 7.3 files cannot be read; save it with -v7") from None
-    except (matlab.MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error):
+    except RecordingError:
+        raise
+    except Exception:  # SciPy's reader fails on damage in every way, not only with its own error.
         raise RecordingError("the MATLAB file is cut short or damaged; copy it again") from None
 
 

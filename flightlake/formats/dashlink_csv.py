@@ -37,8 +37,8 @@ _COLUMNS = {
     "rudder": ("RUDDER POSITION",),
     "flaps": ("T.E. FLAP POSITION",),
 }
-# No airliner changes this much in a second: it is the heading's wrap, or a sensor switching on.
-_STEPS = {"heading_deg": 25, "altitude_ft": 250, "airspeed_kt": 15, "pitch_deg": 8, "roll_deg": 20}
+# A change this unlike its neighbours is the heading's wrap, an altimeter being set, or power-up.
+_STEPS = {"heading_deg": 15, "altitude_ft": 40, "airspeed_kt": 12, "pitch_deg": 8, "roll_deg": 20}
 # Half of how far one lost word moves its second's value.
 _DIPS = {"normal_g": 0.25, "lateral_g": 0.13, "longitudinal_g": 0.13, "rudder": 6}
 _SURFACE_FILL = 41.9
@@ -72,9 +72,15 @@ def _near(mask: Mask, rows: int) -> Mask:
     return moving_mean(mask.astype(float), 2 * rows + 1) > 1e-9
 
 
+def _median(values: Floats, rows: int) -> Floats:
+    padded = np.pad(fill_gaps(values), rows, mode="edge")
+    return np.median(sliding_window_view(padded, 2 * rows + 1), axis=1)
+
+
 def _without_ringing(values: Floats, step: float) -> Floats:
     """The alternation from row to row that dies away from a step, or from the file's ends."""
-    steps = np.abs(np.diff(values, prepend=values[0])) > step
+    changes = np.diff(values, prepend=values[0])
+    steps = np.abs(changes - _median(changes, 3)) > step
     edges = steps.copy()
     edges[[0, -1]] = True
     values = np.where(_near(steps, 2), np.nan, values)
@@ -88,11 +94,10 @@ def _dropouts(name: str, channels: dict[str, Floats]) -> Mask:
         return np.abs(np.abs(values) - _SURFACE_FILL) < 0.01
     if name not in _DIPS:
         return np.zeros(len(values), bool)
-    around = sliding_window_view(np.pad(fill_gaps(values), 30, mode="edge"), 61)
     if name == "normal_g":
         off = _load_flown(channels) - values
     else:
-        off = np.abs(np.median(around[:, 27:34] if name == "rudder" else around, axis=1) - values)
+        off = np.abs(_median(values, 3 if name == "rudder" else 30) - values)
     # They come in bursts, inside which even a believable value is a mixture.
     return close_gaps(_near(off > _DIPS[name], 3), 4)
 

@@ -1,9 +1,8 @@
 """Delimited text: finding the header among title rows, and reading chosen columns below it."""
 
 import csv
-import io
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import islice
 
@@ -57,71 +56,77 @@ def read_columns(
     source: Source, header: Header, wanted: Collection[int], first_line: int, repairs: Counter[str]
 ) -> dict[int, pa.Array]:
     """The wanted columns as text, by position, from `first_line` on."""
-    body = source.text()[sum(map(len, source.head[:first_line])) :].rstrip("\0\x1a")
-    width = len(header.names)
+    body = _without_cut_row(source.utf8_below(first_line), header, repairs)
     try:
-        table = _parse(_without_cut_row(body, header, repairs), header.separator, width, wanted)
+        table = _parse(body, header, wanted)
     except pa.ArrowInvalid:
         table = None
-    # A stray quote swallows the rows up to the next one, and the rest still parse.
-    if table is None or ('"' in body and len(table) < _filled_lines(body) - 1):
-        squared = _squared(body, header, repairs)
+    if table is None or _swallowed_rows(body, len(table)):
         try:
-            table = _parse(squared, header.separator, width, wanted)
+            table = _parse(_squared(body, header, repairs), header, wanted)
         except pa.ArrowInvalid:
             raise RecordingError("the table's rows are damaged; copy it again") from None
     return {index: table[str(index)].combine_chunks() for index in wanted}
 
 
-def _filled_lines(body: str) -> int:
-    return len(body.splitlines()) - body.count("\n\n") - body.count("\n\r\n")
+def _swallowed_rows(body: bytes, rows: int) -> bool:
+    """A stray quote takes in the rows up to the next one, and the rest still parse."""
+    return b'"' in body and rows < sum(map(bool, body.splitlines()))
 
 
-def _parse(body: str, separator: str, width: int, wanted: Collection[int]) -> pa.Table:
+def _parse(body: bytes, header: Header, wanted: Collection[int]) -> pa.Table:
     if not body or body.isspace():
         raise EmptyRecordingError("the log has a header and no samples")
-    names = list(map(str, wanted))
+    names, width = list(map(str, wanted)), len(header.names)
     return pyarrow.csv.read_csv(
-        pa.BufferReader(body.encode()),
+        pa.BufferReader(body),
         pyarrow.csv.ReadOptions(
-            column_names=list(map(str, range(width))), use_threads=False, block_size=2**24
+            column_names=list(map(str, range(width))),
+            use_threads=False,
+            # Small enough for the processor's cache, and far longer than a row.
+            block_size=max(2**19, 500 * width),
         ),
-        pyarrow.csv.ParseOptions(delimiter=separator),
+        pyarrow.csv.ParseOptions(delimiter=header.separator),
         pyarrow.csv.ConvertOptions(
             include_columns=names, column_types=dict.fromkeys(names, pa.string())
         ),
     )
 
 
-def _without_cut_row(body: str, header: Header, repairs: Counter[str]) -> str:
+def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """Power goes off in mid-row, and the half-written number must not be believed."""
-    start = max(body.rfind("\n"), body.rfind("\r")) + 1
-    if 0 < len(split(body[start:], header.separator)) < len(header.names):
+    tail = body[-100 * len(header.names) :]
+    last = tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :]
+    if 0 < len(split(last.decode(errors="replace"), header.separator)) < len(header.names):
         repairs["cut_rows"] = 1
-        return body[:start]
+        return body[: -len(last)]
     return body
 
 
-def _squared(body: str, header: Header, repairs: Counter[str]) -> str:
+def _squared(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """The rows at the header's width, without those that damage has left another width."""
     width = len(header.names)
-    lines = io.StringIO(_without_cut_row(body, header, repairs), newline="")
-    rows = [row for line in lines if any(row := split(line.rstrip("\r\n"), header.separator))]
+    lines = (_respelled(line.decode(), header.separator) for line in body.splitlines())
+    rows = [(text, cells, filled) for text, cells, filled in lines if filled]
     # Many short rows mean a writer that leaves off empty cells; a few mean damage.
-    fewest = 1 if sum(len(row) < width for row in rows) > max(5, len(rows) / 20) else width
-    sound = [row for row in rows if len(row) >= fewest and not any(row[width:])]
-    if len(sound) < len(rows) / 2:
+    fewest = 1 if sum(cells < width for _, cells, _ in rows) > max(5, len(rows) / 20) else width
+    sound = [(text, filled) for text, cells, filled in rows if cells >= fewest and filled <= width]
+    if len(sound) < len(rows) / 2 or len(sound) * width > 20 * len(body) + 10**6:
         raise RecordingError(
             f"most rows do not have the header's {width} cells; "
             f"check that '{header.separator}' separates the columns and nothing else"
         )
-    if len(sound) * width > 20 * len(body) + 10**6:
-        raise RecordingError(f"most rows have far fewer than the header's {width} cells")
     repairs["damaged_rows"] += len(rows) - len(sound)
-    return _joined(((row + [""] * width)[:width] for row in sound), header.separator)
+    padded = (f"{text}{header.separator * (width - filled)}\n" for text, filled in sound)
+    return "".join(padded).encode()
 
 
-def _joined(rows: Iterable[list[str]], separator: str) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()
+def _respelled(line: str, separator: str) -> tuple[str, int, int]:
+    """The row without its empty last cells, how many cells it had, and how many are left."""
+    if '"' not in line:
+        text = line.rstrip(f" {separator}")
+        return text, line.count(separator) + 1, text.count(separator) + 1 if text else 0
+    cells = split(line, separator)
+    filled = max((n for n, cell in enumerate(cells, 1) if cell), default=0)
+    quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells[:filled])
+    return separator.join(quoted), len(cells), filled

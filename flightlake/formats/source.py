@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -54,14 +54,20 @@ class Source:
     def text(self) -> str:
         return self.data().decode(self.profile.encoding, errors="replace")
 
+    def utf8_below(self, lines: int) -> bytes:
+        """The text after its first lines, less the blank memory that may follow its end."""
+        stream = self._text_stream(self.data())
+        stream.read(sum(map(len, self.head[:lines])))
+        return b"".join(map(str.encode, iter(partial(stream.read, 2**16), ""))).rstrip(b"\0\x1a")
+
+    def _text_stream(self, data: bytes) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(data), self.profile.encoding, "replace", newline="")
+
     @cached_property
     def head(self) -> list[str]:
         """The first lines, with their endings: enough to hold any preamble and header."""
-        lines = io.TextIOWrapper(
-            io.BytesIO(self.start), self.profile.encoding, errors="replace", newline=""
-        )
         with suppress(UnicodeError):  # UTF-16 without its byte-order mark, so not this encoding.
-            return list(islice(lines, _HEAD_LINES))
+            return list(islice(self._text_stream(self.start), _HEAD_LINES))
         return ["\ufffd"]
 
 

@@ -81,7 +81,7 @@ class Calendar:
         known = (months >= 1) & (months <= 12)
         if self.year:
             years[known] = self.year + np.cumsum(np.diff(months[known], prepend=0) == -11)
-        for named in self.near:
+        for named in self.near if known.any() else ():
             for year in (named.year - 1, named.year, named.year + 1):
                 flown = self.midnights(np.full(len(months), float(year)), months, days) / DAY_S
                 before = (named - EPOCH.date()).days - flown

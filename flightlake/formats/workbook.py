@@ -36,7 +36,7 @@ def sheets(source: Source) -> list[Source]:
         _check_size(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height >= _FEWEST_ROWS:
                 text = io.StringIO()
                 csv.writer(text).writerows(map(_spelled, row) for row in sheet.iter_rows())

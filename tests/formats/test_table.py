@@ -73,7 +73,7 @@ def test_a_common_name_counts_only_with_a_unit():
     metres = FRAME.assign(altitude_ft=FRAME.altitude_ft * 0.3048)
     same_signals(flight(metres.rename(columns={"altitude_ft": "Alt (m)"})))
     bare = metres.rename(columns={"altitude_ft": "Alt"})
-    with pytest.raises(RecordingError, match='altitude_ft = { column = "Alt", unit = "ft" }'):
+    with pytest.raises(RecordingError, match=r'altitude_ft = { column = "Alt", unit = "ft" }'):
         read(bare)
     assert "altitude_ft" not in read(bare, ignore=["alt"]).sources
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flightlake.arrays import Floats
 from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.formats import times
@@ -83,12 +84,23 @@ class _Choice:
             parameter, pick = self.mapped[name]
             stamps, values = frames.series(parameter)
             if name == "radio_altitude_ft" and not parameter.signed:
-                top = np.polyval(parameter.segments[-1].coefficients[::-1], 2.0**parameter.width)
-                values[np.abs(values - top) < _RADIO_WRAP_FT] = np.nan
+                values = _without_overflow(parameter, values)
             if pick.factor != 1 or pick.offset:
                 values = values * (pick.factor or 1) + pick.offset
             found[name] = stamps, values
         return found
+
+
+def _without_overflow(parameter: Parameter, heights: Floats) -> Floats:
+    """A radio height recorded in too few bits starts again from zero as the aircraft climbs."""
+    top = np.polyval(parameter.segments[-1].coefficients[::-1], 2.0**parameter.width)
+    known = np.flatnonzero(np.abs(heights - top) >= _RADIO_WRAP_FT)
+    steps = np.diff(heights[known], prepend=heights[known[:1]])
+    laps = np.cumsum(np.where(np.abs(steps) > 0.9 * top, -np.sign(steps), 0))
+    known = known[laps == laps.min(initial=0)]
+    sound = np.full(len(heights), np.nan)
+    sound[known] = heights[known]
+    return sound
 
 
 def _choose(layout: Layout, profile: Profile) -> _Choice:
