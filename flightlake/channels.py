@@ -27,8 +27,8 @@ _DECLARED = (
             aliases="latitude, lat, latp, latpgps, present position latitude, 纬度"),
     Channel("longitude_deg", "deg", "Longitude, east positive", -180, 360, wraps_from=-180,
             spike=0.05,
-            aliases="longitude, lon, lng, long, lonp, longpgps, present position longitude, "
-                    "经度"),
+            aliases="longitude, lon, lng, lonp, longpgps, present position longitude, "
+                    "经度, long"),
     Channel("altitude_ft", "ft", "Barometric altitude", -2000, 80_000, spike=150, noise=3,
             aliases="alt std, pressure altitude, pres altitude, standard altitude, altitude, "
                     "alt, baro altitude, alt baro, "

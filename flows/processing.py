@@ -73,6 +73,6 @@ def _run(
         from flightlake.flows.fan_out import ingest  # Prefect loads while its server starts.
 
         def work() -> None:
-            ingest(jobs, writer, cluster.workers, lambda done: progress(done, len(jobs)))
+            ingest(jobs, writer, cluster.workers, lambda done: progress(done, max(done, len(jobs))))
 
         cluster.run_flow("process", work, lake=str(writer.store.root), files=len(jobs))

@@ -11,7 +11,7 @@ from flightlake.arrays import Floats
 from flightlake.errors import RecordingError
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_GROUPING = "[ '\u2019\u00a0\u202f]"
+_GROUPING = "[ '\u2019]"
 _NO_VALUE = {"*", "-", "--", "---", "n/a", "na", "nan", "null", "none", "#n/a", "ncd", "?"}
 _NOTHING = pa.nulls(0, pa.string())
 _SWITCH_WORDS = {
@@ -67,9 +67,11 @@ def numbers(column: pa.Array, decimal: str = ".") -> Floats:
 def _respelled(text: pa.Array, decimal: str) -> pa.Array:
     # A G5 writes negatives as "+-0.61"; a word processor writes a typographic minus.
     text = pc.replace_substring(pc.replace_substring(text, "+-", "-"), "\u2212", "-")
-    if not _any(text, f"[,()]|{_GROUPING}") and decimal == ".":
+    if not _any(text, r"[^\w.+-]|\d-$") and decimal == ".":
         return text
-    text = pc.replace_substring_regex(text, r"^\(([\d.,]+)\)$", r"-\1")
+    text = pc.utf8_normalize(text, "NFKC")
+    # A spreadsheet's formats write a negative as (12.5) or 12.5-.
+    text = pc.replace_substring_regex(text, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
     text = pc.replace_substring_regex(text, rf"^{_GROUPING}+|{_GROUPING}+$", "")
     text = pc.replace_substring_regex(text, rf"{_GROUPING}(\d{{3}})", r"\1")
     if decimal == ".":

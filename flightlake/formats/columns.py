@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ _CLOCK_ALIASES = {
 @lru_cache(maxsize=2**16)
 def plain(name: str) -> str:
     """A column name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 ALIASES = {
@@ -136,7 +137,10 @@ class Headings:
             ]
             if found and name not in profile.channels:
                 picks[name] = next((pick for pick in found if pick.factor), found[0])
-        # LONG is a longitude or an acceleration, and its unit says which.
+        # LONG is a longitude or an acceleration. Its unit says which, or else its company.
+        if "longitude_deg" in picks and picks["longitude_deg"] == picks.get("longitudinal_g"):
+            position = "latitude_deg" in picks and "lateral_g" not in picks
+            del picks["longitudinal_g" if position else "longitude_deg"]
         settled = {pick.index for name, pick in picks.items() if pick.factor}
         return {n: pick for n, pick in picks.items() if pick.factor or pick.index not in settled}
 

@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, partial
+from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -69,7 +70,8 @@ def entries(source: Source, overrides: Overrides) -> Iterator[Entry]:
     """The file itself, after every member if it is an archive."""
     entry = Entry(source.name, source.size)
     try:
-        limits.check_size("the file", source.size, limits.EXPANDED_BYTES)
+        most = limits.EXPANDED_BYTES if _kind(source) else limits.FILE_BYTES
+        limits.check_size("the file", source.size, most)
         entry = replace(entry, hash=_digest(source))
         yield from _Unpacker(overrides).visit(entry, source, 0)
     except RecordingError as error:
@@ -107,7 +109,6 @@ class _Unpacker:
                 for sheet in sheets:
                     yield Entry(f"{entry.path}/{sheet.sheet}", None, None, _digest(sheet), sheet)
             elif kind is None:
-                limits.check_size("the file", source.size, limits.FILE_BYTES)
                 yield replace(entry, source=source)
                 return
             elif depth >= limits.NESTING:
@@ -131,8 +132,10 @@ class _Unpacker:
                 name = name.encode(errors="backslashreplace").decode()
                 seen[name] += 1
                 members[name if seen[name] == 1 else f"{name} ({seen[name]})"] = member
-        except DAMAGE:
-            damaged = True  # What was listed before the damage is still read.
+        except DAMAGE as error:
+            damaged = True  # What was listed before the damage is still read,
+            if "CRC" in str(error):  # unless the damage could be anywhere.
+                members.clear()
 
         def read(folder: str, name: str) -> bytes:
             member = members.get(posixpath.normpath(posixpath.join(folder, name)))
@@ -214,8 +217,10 @@ def _listing(source: Source, kind: str) -> Iterator[_Member]:
             )
     # tarfile stops in silence at a damaged header, and a checksum comes only at the very end.
     stream.seek(archive.offset)
-    rest = stream.read(_BLOCK_BYTES)
-    if not rest or rest.strip(b"\0"):
+    blocks = islice(
+        iter(partial(stream.read, _BLOCK_BYTES), b""), limits.FILE_BYTES // _BLOCK_BYTES
+    )
+    if {bool(block.strip(b"\0")) for block in blocks} != {False}:
         raise EOFError
 
 

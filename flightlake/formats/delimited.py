@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from flightlake import limits
 from flightlake.errors import EmptyRecordingError, RecordingError
-from flightlake.formats.source import Source
+from flightlake.formats.source import Source, whole_rows
 
 SEPARATORS = ",;\t|"
 
@@ -19,7 +19,7 @@ SEPARATORS = ",;\t|"
 def split(line: str, separator: str) -> list[str]:
     try:
         rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
-        return [cell.strip() for cell in next(rows, [])]
+        return [cell.strip().replace("\r", "").replace("\n", " ") for cell in next(rows, [])]
     except csv.Error:
         return []
 
@@ -106,7 +106,8 @@ def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> byte
 def _squared(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """The rows at the header's width, without those that damage has left another width."""
     width = len(header.names)
-    lines = (_respelled(line.decode(), header.separator) for line in body.splitlines())
+    whole = whole_rows(map(bytes.decode, body.splitlines(keepends=True)))
+    lines = (_respelled(line.rstrip("\r\n"), header.separator) for line in whole)
     rows = [(text, cells, filled) for text, cells, filled in lines if filled]
     # Many short rows mean a writer that leaves off empty cells; a few mean damage.
     fewest = 1 if sum(cells < width for _, cells, _ in rows) > max(5, len(rows) / 20) else width

@@ -24,15 +24,7 @@ def row_stamps(read: Samples, source: Source) -> tuple[Floats, datetime | None]:
     """Each row's seconds, and their origin. Elapsed seconds are finer, so they lead."""
     calendar = Calendar.of(source)
     stamps, dated = _clock(read, calendar)
-    elapsed = None
-    if "time_s" in read.picks and read.picks["time_s"].index != getattr(
-        read.picks.get("time"), "index", None
-    ):
-        elapsed = read.numbers("time_s")
-        if read.picks["time_s"].factor is None and np.isnan(stamps).all():
-            _check_seconds(read, "time_s", elapsed)
-        elif read.picks["time_s"].factor is None:
-            elapsed = None
+    elapsed = _elapsed(read, alone=bool(np.isnan(stamps).all()))
     if elapsed is not None and _ticks(elapsed):
         offsets = (stamps - elapsed)[np.isfinite(stamps - elapsed)]
         if dated and len(offsets) and np.ptp(offsets) < 61:
@@ -42,8 +34,7 @@ def row_stamps(read: Samples, source: Source) -> tuple[Floats, datetime | None]:
     if _ticks(stamps):
         return times.from_origin(stamps) if dated else (stamps, None)
     if read.profile.rate_hz:
-        filled = np.any([cells.trimmed(each).is_valid() for each in read.table.values()], axis=0)
-        return np.where(filled, np.cumsum(filled) / read.profile.rate_hz, np.nan), None
+        return np.where(read.filled, np.cumsum(read.filled) / read.profile.rate_hz, np.nan), None
     problem = "no column holds the time"
     for name in read.picks.keys() & {"time", "time_s"}:
         for example in cells.trimmed(read.column(name)).drop_null()[:1].to_pylist():
@@ -54,6 +45,17 @@ def row_stamps(read: Samples, source: Source) -> tuple[Floats, datetime | None]:
     raise UnclearColumnsError(
         read.headings, f"{problem}; put the rows a second in the profile, as in rate_hz = 1"
     )
+
+
+def _elapsed(read: Samples, alone: bool) -> Floats | None:
+    """A column of elapsed time. One with no unit counts only where there is no other clock."""
+    pick, clock = read.picks.get("time_s"), read.picks.get("time")
+    if pick is None or (clock and clock.index == pick.index) or not (pick.factor or alone):
+        return None
+    elapsed = read.numbers("time_s")
+    if pick.factor is None:
+        _check_seconds(read, "time_s", elapsed)
+    return elapsed
 
 
 def _tick(stamps: Floats) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flightlake.arrays import Floats, wrap
+from flightlake.arrays import Floats, Mask, wrap
 from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.formats import cells
@@ -55,13 +55,18 @@ class Samples:
     def decimal(self) -> str:
         return self.profile.decimal or cells.decimal_mark(self.table.values())
 
+    @cached_property
+    def filled(self) -> Mask:
+        """The rows that hold anything."""
+        return np.any([cells.trimmed(each).is_valid() for each in self.table.values()], axis=0)
+
     def channels(self) -> dict[str, Floats]:
         """The picked channels that hold any value."""
         found = {}
         for name, pick in self.picks.items():
             if name in CHANNELS:
-                values = [self._channel(name, index) for index in pick.indexes]
-                found[name] = values[0] if _twins(values) else np.column_stack(values)
+                read = [self._channel(name, index) for index in pick.indexes]
+                found[name] = read[0] if _twins(read) else np.column_stack(read)
         found = {name: values for name, values in found.items() if not np.isnan(values).all()}
         unknown = {name for name in found if self.picks[name].factor is None}
         unstated = {name for name in unknown if not self.headings.unit(self.picks[name].index)}
@@ -76,7 +81,8 @@ class Samples:
         return found
 
     def recording(self, format: str, stamps: Floats, channels: dict[str, Floats]) -> Recording:
-        kept, texts = {}, {}
+        kept: dict[str, Floats] = {}
+        texts = {}
         for name, pick in self.kept.items():
             read = [self._worded(index) for index in pick.indexes]
             values = [each for each, _ in read]
@@ -106,7 +112,8 @@ class Samples:
         values = cells.numbers(column, self.decimal)
         # A word such as FAIL is a missing sample; many misspelt numbers are a misread column.
         strange = cells.strangers(column, values)
-        strange = strange.filter(pc.match_substring_regex(strange, r"\d")) if len(strange) else ()
+        if len(strange):
+            strange = strange.filter(pc.match_substring_regex(strange, r"\d"))
         if len(strange) > max(3, np.isfinite(values).sum() / 100):
             raise RecordingError(
                 f"{label} holds '{strange[0].as_py()[:40]}', which is not a plain number; "
@@ -123,6 +130,7 @@ class Samples:
             values = cells.worded(
                 column, values, {**self.words.get(index, {}), **self.profile.words}
             )
+            values[~self.filled] = np.nan
         return values, cells.strangers(column, values)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -15,6 +16,7 @@ from flightlake.profile import Profile
 
 _START_BYTES = 2**21
 _HEAD_LINES = 100
+_CELL_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,28 @@ class Source:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines, with their endings: enough to hold any preamble and header."""
+        """The first rows, with their endings: enough to hold any preamble and header."""
         with suppress(UnicodeError):  # UTF-16 without its byte-order mark, so not this encoding.
-            return list(islice(self._text_stream(self.start), _HEAD_LINES))
+            return list(islice(whole_rows(self._text_stream(self.start)), _HEAD_LINES))
         return ["\ufffd"]
+
+
+def whole_rows(lines: Iterable[str]) -> Iterator[str]:
+    """Lines joined where a quoted cell holds a line break, and left apart after a stray quote."""
+    held: list[str] = []
+    for line in lines:
+        odd = line.count('"') % 2
+        if held and odd:
+            yield "".join([*held, line])
+            held = []
+        elif held or odd:
+            held.append(line)
+            if len(held) > _CELL_LINES:
+                yield from held
+                held = []
+        else:
+            yield line
+    yield from held
 
 
 def dates_named(text: str) -> list[date]:

@@ -41,7 +41,8 @@ def timed(recording: Recording) -> Timed:
     tracks = [sound_clock(each, repairs) for each in recording.tracks if each.channels or each.kept]
     starts = (0.0 if t.counted else float(t.stamps_s[0]) for t in tracks if len(t.stamps_s))
     first_s = min(starts, default=0.0)
-    channels, kept = {}, {}
+    channels: dict[str, Series] = {}
+    kept: dict[str, Series] = {}
     for track in tracks:
         stamps = track.stamps_s - first_s
         channels |= {name: one_sample_a_stamp(stamps, v) for name, v in track.channels.items()}

@@ -2,9 +2,11 @@ import io
 from datetime import UTC, datetime
 
 import numpy as np
+import pytest
 import scipy.io
 from synthetic import LIFT_OFF_S, TOUCHDOWN_S, circuit, flight, read
 
+from flightlake.errors import RecordingError
 from flightlake.spans import runs
 
 
@@ -37,6 +39,15 @@ def test_dashlink_rates_dropouts_switch_and_date():
     assert found.signals["normal_g"].min() > 0.9
     assert runs(found.bridged) == [(1000, 1004)]
     assert found.signals["vertical_speed_fpm"][8 * 450] < -300  # Unsigned altitude, descending.
+
+
+def test_a_matlab_file_with_an_unknown_class_of_array():
+    file = io.BytesIO()
+    scipy.io.savemat(file, {"ALT": {"Rate": 1, "data": np.ones(9)}})
+    data = bytearray(file.getvalue())
+    data[144] = 99
+    with pytest.raises(RecordingError, match="damaged"):
+        read(bytes(data))
 
 
 def test_an_ntsb_fill_in_range_goes_with_the_others():

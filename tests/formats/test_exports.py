@@ -140,6 +140,24 @@ def test_stray_quotes_swallow_no_rows():
     assert np.isfinite(flight("\n".join(text)).signals["altitude_ft"]).all()
 
 
+def test_line_breaks_in_cells_and_empty_rows_change_nothing():
+    frame = FRAME.rename(columns={"altitude_ft": "Pressure\naltitude\n(ft)"}).assign(note="")
+    frame.loc[200, "note"] = "gear\nslow"
+    assert flight(frame).flight_id == flight(FRAME).flight_id and not flight(frame).bridged.any()
+    assert len(flight(dumps.qar_text() + ("\t" * 10 + "\n") * 3).signals) == 2400
+
+
+@pytest.mark.parametrize("cell", ["(12.5)", "12.5-", "\u221212.5", "-\uff11\uff12.5", "'-12.5"])
+def test_a_spreadsheets_negatives(cell):
+    assert set(read(FRAME.assign(roll_deg=cell)).tracks[0].channels["roll_deg"]) == {-12.5}
+
+
+def test_long_is_a_longitude_or_a_load_by_its_company():
+    assert "longitude_deg" in read(FRAME.assign(lat=47.1, long=8.5)).sources
+    loads = FRAME.rename(columns={"normal_g": "VRTG"}).assign(LATG=0.01, LONG=0.1)
+    assert read(loads).sources.keys() & {"longitude_deg", "longitudinal_g"} == {"longitudinal_g"}
+
+
 def test_a_wild_timestamp_allocates_nothing():
     frame = dated(FRAME)
     frame.loc[599, "time"], frame.loc[300, "time"] = "2091-01-01T00:00:00", "1971-01-01T00:00:00"

@@ -74,6 +74,12 @@ def test_damage_loses_only_what_it_touches(save, tmp_path):
         assert tables["flights"].path.item().endswith("a.csv")
 
 
+def test_no_member_is_believed_when_the_whole_fails_its_checksum(save):
+    data = gzip.compress(dumps.tarred({"a.csv": LOG}), compresslevel=0).replace(b"95.0", b"35.0", 1)
+    tables = analyze(save("card.tgz", data))
+    assert "damaged" in tables["files"].reason.item() and tables["flights"].empty
+
+
 def test_two_members_of_one_name_are_both_read(save):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as writer, pytest.warns(UserWarning):

@@ -11,7 +11,8 @@ from flightlake.arrays import Ints
 from flightlake.formats.arinc717.layout import SUBFRAMES, WORD_BITS
 
 Packing = Literal["little", "big", "packed"]
-Bytes, Words = NDArray[np.uint8], NDArray[np.uint16]
+Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint16]
 
 PACKINGS: tuple[Packing, ...] = ("little", "big", "packed")
 SYNC_WORDS = (0x247, 0x5B8, 0xA47, 0xDB8)
