@@ -38,7 +38,8 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 
 def floats(column: pa.Array) -> Floats:
-    values = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    column = column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)
+    values = column.to_numpy(zero_copy_only=False)
     return np.where(np.isinf(values), np.nan, values)
 
 
@@ -47,10 +48,9 @@ def numbers(column: pa.Array, decimal: str = ".") -> Floats:
     if not is_text(column):
         return floats(column)
     text = trimmed(column)
-    if decimal == ".":
+    # Arrow is slow to fail on a column full of strange cells, so the usual ones are looked for.
+    if decimal == "." and not _holds(text, b"+-") and not _holds(text, b","):
         try:
-            # Arrow is slow to fail on a column full of strange cells, so a few are tried first.
-            floats(text[:64])
             return floats(text)
         except pa.ArrowInvalid:
             pass
@@ -81,6 +81,10 @@ def _respelled(text: pa.Array, decimal: str) -> pa.Array:
     return pc.replace_substring(text, ",", ".")
 
 
+def _holds(text: pa.Array, letters: bytes) -> bool:
+    return letters in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+
+
 def _any(text: pa.Array, pattern: str) -> bool:
     return bool(pc.match_substring_regex(text, pattern).true_count)
 
@@ -95,9 +99,7 @@ def _shows_decimal(text: pa.Array, mark: str) -> bool:
 def decimal_mark(columns: Iterable[pa.Array]) -> str:
     """A table has one, so any of its columns can settle what "3,534" is in the others."""
     texts = [each for each in columns if is_text(each)]
-    commas = [
-        each for each in texts if b"," in (each.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-    ]
+    commas = [each for each in texts if _holds(each, b",")]
     if any(_shows_decimal(each, ",") for each in commas):
         return ","
     unclear = [

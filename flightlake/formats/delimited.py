@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,6 +14,7 @@ from flightlake.errors import EmptyRecordingError, RecordingError
 from flightlake.formats.source import Source, whole_rows
 
 SEPARATORS = ",;\t|"
+_BLANKS = [" " * width for width in range(24)]
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -53,19 +54,24 @@ def find_header(
 
 
 def read_columns(
-    source: Source, header: Header, wanted: Collection[int], first_line: int, repairs: Counter[str]
+    source: Source,
+    header: Header,
+    wanted: Mapping[int, bool],
+    first_line: int,
+    repairs: Counter[str],
 ) -> dict[int, pa.Array]:
-    """The wanted columns as text, by position, from `first_line` on."""
+    """The wanted columns by position, from `first_line` on.
+
+    Those marked True come as numbers if all of their cells are plain ones, and the rest as text.
+    """
     body = _without_cut_row(source.utf8_below(first_line), header, repairs)
-    try:
-        table = _parse(body, header, wanted)
-    except pa.ArrowInvalid:
-        table = None
+    text = dict.fromkeys(wanted, False)
+    table = None if source.profile.decimal == "," else _parse(body, header, wanted)
+    table = _parse(body, header, text) if table is None else table
     if table is None or _swallowed_rows(body, len(table)):
-        try:
-            table = _parse(_squared(body, header, repairs), header, wanted)
-        except pa.ArrowInvalid:
-            raise RecordingError("the table's rows are damaged; copy it again") from None
+        table = _parse(_squared(body, header, repairs), header, text)
+    if table is None:
+        raise RecordingError("the table's rows are damaged; copy it again")
     return {index: table[str(index)].combine_chunks() for index in wanted}
 
 
@@ -74,23 +80,27 @@ def _swallowed_rows(body: bytes, rows: int) -> bool:
     return b'"' in body and rows < sum(map(bool, body.splitlines()))
 
 
-def _parse(body: bytes, header: Header, wanted: Collection[int]) -> pa.Table:
+def _parse(body: bytes, header: Header, wanted: Mapping[int, bool]) -> pa.Table | None:
     if not body or body.isspace():
         raise EmptyRecordingError("the log has a header and no samples")
-    names, width = list(map(str, wanted)), len(header.names)
-    return pyarrow.csv.read_csv(
-        pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(
-            column_names=list(map(str, range(width))),
-            use_threads=False,
-            # Small enough for the processor's cache, and far longer than a row.
-            block_size=max(2**19, 500 * width),
-        ),
-        pyarrow.csv.ParseOptions(delimiter=header.separator),
-        pyarrow.csv.ConvertOptions(
-            include_columns=names, column_types=dict.fromkeys(names, pa.string())
-        ),
-    )
+    types = {str(at): pa.float64() if number else pa.string() for at, number in wanted.items()}
+    width = len(header.names)
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))),
+                use_threads=False,
+                # Small enough for the processor's cache, and far longer than a row.
+                block_size=max(2**18, 500 * width),
+            ),
+            pyarrow.csv.ParseOptions(delimiter=header.separator),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(types), column_types=types, null_values=_BLANKS
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
 
 
 def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> bytes:

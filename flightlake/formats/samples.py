@@ -25,8 +25,12 @@ _ALIKE = (
 )
 
 
-def wanted(*picks: Mapping[str, Pick]) -> set[int]:
-    return {index for each in picks for pick in each.values() for index in pick.indexes}
+def wanted(picks: Mapping[str, Pick], kept: Mapping[str, Pick]) -> dict[int, bool]:
+    """The columns to read, and whether each is a measurement, which should hold only numbers."""
+    found = {index: False for pick in kept.values() for index in pick.indexes}
+    for name, pick in picks.items():
+        found |= dict.fromkeys(pick.indexes, name in CHANNELS and bool(CHANNELS[name].unit))
+    return found
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,8 @@ class Samples:
     @cached_property
     def filled(self) -> Mask:
         """The rows that hold anything."""
-        return np.any([cells.trimmed(each).is_valid() for each in self.table.values()], axis=0)
+        columns = (cells.trimmed(c) if cells.is_text(c) else c for c in self.table.values())
+        return np.any([each.is_valid() for each in columns], axis=0)
 
     def channels(self) -> dict[str, Floats]:
         """The picked channels that hold any value."""

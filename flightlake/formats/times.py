@@ -121,7 +121,7 @@ def _plain_clock(text: pa.Array) -> Floats | None:
     if (digits[:, [0, 1, 3, 4, 6, 7]] > 9).any() or (digits[:, [2, 5]] != 10).any():
         return None
     clock = np.full(len(text), np.nan)
-    clock[np.asarray(text.is_valid())] = digits @ np.array([36e3, 3600, 0, 600, 60, 0, 10, 1])
+    clock[np.asarray(text.is_valid())] = digits @ np.array([36_000, 3600, 0, 600, 60, 0, 10, 1])
     return clock
 
 
