@@ -14,7 +14,9 @@ class Demand(NamedTuple):
     roll_rate_dps: float
     throttle: float
     stall_margin: float = 0.85  # the share of the stalling angle of attack that may be used
-    uncommanded: bool = False  # the air does this, not the pilot, so the controls show nothing
+    sideslip_rad: float = 0.0  # what lazy feet leave uncorrected
+    pedal: float | None = None  # rudder held on purpose, in place of keeping the ball centred
+    failed: tuple[str, float] | None = None  # a surface that ignores the pilot, and its position
 
 
 class GroundDemand(NamedTuple):
@@ -74,15 +76,27 @@ class Autopilot:
         pitch_rate = turn_rps * (load_g - level * math.cos(roll)) + 0.8 * (alpha - state.alpha_rad)
         yaw_rate = turn_rps * level * math.sin(roll) + state.roll_rate_rps * state.alpha_rad
 
-        slip = 2.0 * state.sideslip_rad / (model.rudder * pressure)
-        self._rudder_trim = clip(self._rudder_trim + 0.3 * slip * STEP_S, -0.5, 0.5)
+        if demand.pedal is None:
+            pedal = 2.0 * (state.sideslip_rad - demand.sideslip_rad) / (model.rudder * pressure)
+            self._rudder_trim = clip(self._rudder_trim + 0.3 * pedal * STEP_S, -0.5, 0.5)
+        else:
+            pedal = demand.pedal
         damper = 1.5 * (yaw_rate - state.yaw_rate_rps) / (model.rudder * pressure)
-        return Controls(
+        trims = self._elevator_trim, self._aileron_trim, self._rudder_trim
+        controls = Controls(
             self._elevator(state, pitch_rate, alpha, pressure, speed_fps),
-            self._aileron(state, self._roll_rate_rps, pressure, speed_fps),
-            clip(self._rudder_trim + slip + damper, -1, 1),
+            self._aileron(
+                state, self._roll_rate_rps, pressure, speed_fps, slipping=demand.pedal is not None
+            ),
+            clip(self._rudder_trim + pedal + damper, -1, 1),
             demand.throttle,
         )
+        if demand.failed is None:
+            return controls
+        # Nobody trims against a failed surface, and it would kick when it came free.
+        self._elevator_trim, self._aileron_trim, self._rudder_trim = trims
+        surface, position = demand.failed
+        return controls._replace(**{surface: clip(position, -1, 1)})
 
     def roll(self, state: State, demand: GroundDemand) -> tuple[Controls, float]:
         """The controls and the nosewheel steering on the ground."""
@@ -122,11 +136,21 @@ class Autopilot:
         self._elevator_trim += (1.2 * feedback + 2 * (elevator - wanted)) * STEP_S
         return elevator
 
-    def _aileron(self, state: State, rate_rps: float, pressure: float, speed_fps: float) -> float:
+    def _aileron(
+        self,
+        state: State,
+        rate_rps: float,
+        pressure: float,
+        speed_fps: float,
+        *,
+        slipping: bool = False,
+    ) -> float:
         model = self._model
         feedback = self._bandwidth_rps * (rate_rps - state.roll_rate_rps)
         feedback /= model.aileron * pressure
-        if abs(rate_rps) < 0.2:
-            self._aileron_trim = clip(self._aileron_trim + 0.5 * feedback * STEP_S, -0.4, 0.4)
+        # A slip rolls the aircraft hard, and takes a standing aileron to hold.
+        if slipping or abs(rate_rps) < 0.2:
+            change = (2.0 if slipping else 0.5) * feedback * STEP_S
+            self._aileron_trim = clip(self._aileron_trim + change, -0.9, 0.9)
         steady = model.roll_damping * rate_rps / speed_fps / model.aileron
         return clip(self._aileron_trim + feedback - steady, -1, 1)

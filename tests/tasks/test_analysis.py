@@ -7,7 +7,7 @@ from flightlake.lake.schema import TABLES
 from flightlake.models.recogniser import Find
 from flightlake.profile import Profile
 from flightlake.tasks import analysis, analyze
-from flightlake.tasks.states import with_alerts
+from flightlake.tasks.alerts import with_alerts
 
 
 @pytest.fixture
@@ -94,5 +94,5 @@ def test_only_an_intended_maneuver_flown_high_is_no_alert(profile, end_s, on_the
     )
     assert np.diff(found.airborne).any() == on_the_ground
     abnormal = {"state": "abnormal", "start_s": 295, "end_s": end_s}
-    (state,) = with_alerts([abnormal], [Find("loop", 300, 318, 0.9, 0.1)], found, profile)
+    (state,) = with_alerts([abnormal], [Find(300, 318, "loop")], found, profile)
     assert (state["during_maneuver"], state["alert"]) == ("loop", alert)
