@@ -29,6 +29,7 @@ bench: install
 	$(BIN)/python benchmarks/pipeline.py
 	$(BIN)/python benchmarks/kernels.py
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/decoding.py
 
 weights: install
 	$(BIN)/python -m flightlake.tasks.training.shipped

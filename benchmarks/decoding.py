@@ -1,6 +1,6 @@
 """Decoding speed on one core, and the memory that a large dump takes.
 
-`python benchmarks/decoding.py [--dump-gb 2] [--garmin FILE]`. Times are CPU time, best of five.
+`python benchmarks/decoding.py [--dump-gb 2]`. Times are CPU time, best of five.
 """
 
 import argparse
@@ -9,11 +9,10 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
+import timing  # isort: skip
 import numpy as np
 import pandas as pd
 
@@ -34,15 +33,6 @@ from pathlib import Path
 from lakes import ingest
 print(len(ingest(Path(sys.argv[1], "lake"), Path(sys.argv[1], "qar.dat")).query("from flights")))
 """
-
-
-def best_s(work: Callable[[], object]) -> float:
-    taken = []
-    for _ in range(5):
-        started = time.process_time()
-        work()
-        taken.append(time.process_time() - started)
-    return min(taken)
 
 
 def layout(words_per_second: int) -> str:
@@ -71,24 +61,25 @@ def dump_speed() -> None:
         profile = Profile(layout=dumps.layout_file(text))
         for packing in ("little", "packed"):
             source = Source("qar.dat", to_bytes(words, packing), profile)
-            taken = best_s(lambda source=source: sum(1 for _ in recordings(source)))
+            taken = timing.best_s(lambda source=source: sum(1 for _ in recordings(source)))
             print(f"ARINC 717, {rate} words/s, {packing}: {source.size / taken / 1e6:.0f} MB/s")
 
 
 def against_pandas(name: str, data: bytes, **options: object) -> None:
-    ours = best_s(lambda: list(recordings(Source("log.csv", data, Profile()))))
-    theirs = best_s(lambda: pd.read_csv(io.BytesIO(data), **options))
+    ours = timing.best_s(lambda: list(recordings(Source("log.csv", data, Profile()))))
+    theirs = timing.best_s(lambda: pd.read_csv(io.BytesIO(data), **options))
     print(f"{name}, {len(data) / 1e6:.1f} MB: {ours * 1e3:.0f} ms, {ours / theirs:.2f} of read_csv")
 
 
-def table_speed(garmin: list[Path]) -> None:
+def table_speed() -> None:
     frame, rng = sortie(), np.random.default_rng(0)
     # A G1000 logs about 70 columns.
     lines = synthetic.g1000(frame).splitlines()
     more = pd.DataFrame(rng.normal(500, 99, (len(lines), 57)).round(1)).map("{:8}".format)
     more.iloc[2] = [f"E{n}" for n in range(57)]
     log = "".join(f"{a},{','.join(b)}\n" for a, b in zip(lines, more.to_numpy(), strict=True))
-    logs = {"Garmin": log.encode()} | {each.name: each.read_bytes() for each in garmin}
+    real = (f for f in sorted(timing.RECORDINGS.glob("garmin/*")) if f.stat().st_size > 10**5)
+    logs = {"Garmin, made up": log.encode()} | {each.name: each.read_bytes() for each in real}
     for name, data in logs.items():
         against_pandas(name, data, skiprows=2, skipinitialspace=True, encoding_errors="replace")
     for width in (300, 3000):
@@ -123,9 +114,9 @@ def dump_memory(gigabytes: float) -> None:
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--dump-gb", type=float, default=2, help="0 leaves it out")
-    arguments.add_argument("--garmin", type=Path, nargs="*", default=[], help="real logs to time")
     options = arguments.parse_args()
+    timing.heading("Decoding")
     dump_speed()
-    table_speed(options.garmin)
+    table_speed()
     if options.dump_gb:
         dump_memory(options.dump_gb)

@@ -10,7 +10,7 @@ import numpy as np
 
 from flightlake.arrays import Floats, fill_gaps
 from flightlake.channels import CHANNELS
-from flightlake.formats import Source, recordings
+from flightlake.formats import Source, decode
 from flightlake.formats.arinc717 import encoder, own
 from flightlake.profile import PROFILE_NAME, Profile
 from flightlake.tasks.cleaning import timed
@@ -43,7 +43,7 @@ def as_raw_dumps(folder: Path, files: Sequence[Path]) -> list[Path]:
 
 
 def _convert(file: Path) -> Path:
-    (recording,) = recordings(Source.read(file, Profile()))
+    recording = decode(Source.read(file, Profile()))
     samples = timed(recording)
     assert samples.origin and recording.aircraft
     rate_hz = min(2 ** max(int(math.log2(fastest_rate(samples.channels))), 0), _FASTEST_HZ)

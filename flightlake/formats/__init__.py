@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from flightlake.errors import NotARecordingError
 from flightlake.formats import (
@@ -17,7 +18,7 @@ from flightlake.formats import (
 from flightlake.formats.source import Source
 from flightlake.recording import Recording
 
-__all__ = ["Source", "recordings"]
+__all__ = ["Source", "decode", "recordings"]
 
 # Tried in order, so the most general comes last.
 _FORMATS = (dashlink, flightcoach, garmin, ntsb, dashlink_csv, table)
@@ -39,6 +40,14 @@ def recordings(source: Source) -> Iterator[Recording]:
             fleet=profile.fleet or recording.fleet,
             category=profile.category or recording.category,
         )
+
+
+def decode(source: Source) -> Recording:
+    """The recording in a file that holds only one."""
+    first, *others = islice(recordings(source), 2)
+    if others:
+        raise ValueError(f"{source.name} is a dump of several parts; use `recordings`")
+    return first
 
 
 def _decoded(source: Source) -> Iterator[Recording]:

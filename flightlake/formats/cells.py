@@ -48,8 +48,8 @@ def numbers(column: pa.Array, decimal: str = ".") -> Floats:
     if not is_text(column):
         return floats(column)
     text = trimmed(column)
-    # Arrow is slow to fail on a column full of strange cells, so the usual ones are looked for.
-    if decimal == "." and not _holds(text, b"+-") and not _holds(text, b","):
+    # Arrow is slow to fail on a column full of strange cells, so commas are looked for first.
+    if decimal == "." and not _has_comma(text):
         try:
             return floats(text)
         except pa.ArrowInvalid:
@@ -65,8 +65,7 @@ def numbers(column: pa.Array, decimal: str = ".") -> Floats:
 
 
 def _respelled(text: pa.Array, decimal: str) -> pa.Array:
-    # A G5 writes negatives as "+-0.61"; a word processor writes a typographic minus.
-    text = pc.replace_substring(pc.replace_substring(text, "+-", "-"), "\u2212", "-")
+    text = pc.replace_substring(text, "\u2212", "-")  # A typographic minus.
     if not _any(text, r"[^\w.+-]|\d-$") and decimal == ".":
         return text
     text = pc.utf8_normalize(text, "NFKC")
@@ -81,8 +80,8 @@ def _respelled(text: pa.Array, decimal: str) -> pa.Array:
     return pc.replace_substring(text, ",", ".")
 
 
-def _holds(text: pa.Array, letters: bytes) -> bool:
-    return letters in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+def _has_comma(text: pa.Array) -> bool:
+    return b"," in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
 
 
 def _any(text: pa.Array, pattern: str) -> bool:
@@ -99,7 +98,7 @@ def _shows_decimal(text: pa.Array, mark: str) -> bool:
 def decimal_mark(columns: Iterable[pa.Array]) -> str:
     """A table has one, so any of its columns can settle what "3,534" is in the others."""
     texts = [each for each in columns if is_text(each)]
-    commas = [each for each in texts if _holds(each, b",")]
+    commas = [each for each in texts if _has_comma(each)]
     if any(_shows_decimal(each, ",") for each in commas):
         return ","
     unclear = [

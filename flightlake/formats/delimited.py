@@ -66,7 +66,11 @@ def read_columns(
     """
     body = _without_cut_row(source.utf8_below(first_line), header, repairs)
     text = dict.fromkeys(wanted, False)
-    table = None if source.profile.decimal == "," else _parse(body, header, wanted)
+    wanted = text if source.profile.decimal == "," else wanted
+    table = _parse(body, header, wanted)
+    if table is None and b"+-" in body:  # A G5 writes negatives as "+-0.61".
+        body = body.replace(b"+-", b" -")
+        table = _parse(body, header, wanted)
     table = _parse(body, header, text) if table is None else table
     if table is None or _swallowed_rows(body, len(table)):
         table = _parse(_squared(body, header, repairs), header, text)

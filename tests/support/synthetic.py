@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from flightlake.formats import Source, recordings
+from flightlake.formats import Source, decode
 from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean
 
@@ -72,8 +72,7 @@ def read(content, name="log.csv", **profile):
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
     data = content.encode() if isinstance(content, str) else content
-    (recording,) = recordings(Source(name, data, Profile(**profile)))
-    return recording
+    return decode(Source(name, data, Profile(**profile)))
 
 
 def flights(content, **options):

@@ -163,8 +163,16 @@ def _sound_subframes(data: Bytes, lock: Lock, final: bool) -> int:
 
 def _gather(data: Bytes, lock: Lock, count: int, wanted: Ints) -> Words:
     if lock.packing == "packed":
-        starts = lock.bit + lock.stride * np.arange(count)
-        return _words_at(data, starts[:, None] + WORD_BITS * wanted, "packed").astype(np.uint16)
+        # A subframe is whole bytes, so a word lies at the same bit of each.
+        byte, bit = np.divmod(lock.bit % 8 + WORD_BITS * wanted, 8)
+        first, length = lock.bit // 8, lock.stride // 8
+        low, middle, high = (
+            data[first + n :][: count * length].reshape(count, length).take(byte, axis=1)
+            for n in range(3)
+        )
+        shift = bit.astype(np.uint16)
+        pairs = low | middle.astype(np.uint16) << 8
+        return (pairs >> shift | high.astype(np.uint16) << 8 << 8 - shift) & _MASK
     aligned = data[lock.bit // 8 :][: count * lock.stride // 8]
     words = aligned.view("<u2" if lock.packing == "little" else ">u2").reshape(count, -1)
     return (words.take(wanted, axis=1) & _MASK).astype(np.uint16, copy=False)
