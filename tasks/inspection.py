@@ -90,15 +90,17 @@ def _sight(recording: Recording, found: Inspection) -> None:
 def starter_profile(found: Inspection) -> str:
     """The settings in force, then guesses as comments for the user to confirm."""
     recording, profile = found.recording, found.profile
-    settings = {
+    settings: dict[str, object] = {
         "fleet": (recording and recording.fleet) or "my-fleet",
-        "category": recording.category if recording else "trainer",
+        **({"category": recording.category} if recording else {}),
         **profile.model_dump(exclude_defaults=True, exclude={"channels", "layout"}),
     }
     if profile.layout:
         path = Path(profile.layout.name)
         settings["layout"] = str(path.resolve() if path.is_file() else path)
     lines = [f"{name} = {_toml(value)}" for name, value in settings.items()]
+    if "category" not in settings:
+        lines.append('# category = "transport"  # for an airliner')
     headings = found.headings
     if recording and recording.format in _OPEN:
         headings = Headings(recording.headings)

@@ -86,8 +86,10 @@ class Headings:
         names: Sequence[str],
         unit_cells: Sequence[str] = (),
         other_rows: Iterable[Sequence[str]] = (),
+        known: Mapping[str, Sequence[str]] = {},
     ) -> None:
-        self.names = list(names)
+        """`known` gives a format's own names for channels, which need no stated unit."""
+        self.names, self._known = list(names), known
         self.unit_cells = [*unit_cells, *[""] * len(names)][: len(names)]
         present = set(names)
         # pandas saves a repeated name as VRTG, VRTG.1, VRTG.2.
@@ -142,7 +144,10 @@ class Headings:
             position = "latitude_deg" in picks and "lateral_g" not in picks
             del picks["longitudinal_g" if position else "longitude_deg"]
         settled = {pick.index for name, pick in picks.items() if pick.factor}
-        return {n: pick for n, pick in picks.items() if pick.factor or pick.index not in settled}
+        picks = {n: pick for n, pick in picks.items() if pick.factor or pick.index not in settled}
+        return picks | {
+            n: pick for n, pick in self.named(self._known).items() if pick.index in free
+        }
 
     def mapped(self, profile: Profile) -> dict[str, Pick]:
         """The columns that the profile names."""

@@ -109,9 +109,9 @@ def _parse(body: bytes, header: Header, wanted: Mapping[int, bool]) -> pa.Table 
 
 def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """Power goes off in mid-row, and the half-written number must not be believed."""
-    tail = body[-100 * len(header.names) :]
-    last = tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :]
-    if 0 < len(split(last.decode(errors="replace"), header.separator)) < len(header.names):
+    start = body.rfind(b"\n") + 1
+    last = body[max(start, body.rfind(b"\r", start) + 1) :]
+    if 0 < len(split(last.decode(), header.separator)) < len(header.names):
         repairs["cut_rows"] = 1
         return body[: -len(last)]
     return body

@@ -13,7 +13,6 @@ from flightlake.formats.source import Source
 from flightlake.recording import Recording
 
 _COLUMNS = {
-    "time_s": ("Time",),
     "latitude_deg": ("Latitude",),
     "longitude_deg": ("Longitude",),
     "altitude_ft": ("Altitude Press", "Pressure Altitude"),
@@ -60,9 +59,9 @@ def decode(source: Source) -> Recording:
     below = header.rows_below(source) if header else []
     if header is None or len(below) < 2:
         raise RecordingError("the NTSB table ends before its first sample; download it again")
-    headings, profile = columns.Headings(header.names, below[0][1]), source.profile
+    headings, profile = columns.Headings(header.names, below[0][1], known=_COLUMNS), source.profile
     picks = {name: pick for name, pick in headings.unaided(profile).items() if pick.factor}
-    picks |= headings.named(_COLUMNS) | headings.mapped(profile)
+    picks = picks | headings.named({"time_s": ("Time",)}) | headings.mapped(profile)
     kept = headings.kept(profile)
 
     repairs: Counter[str] = Counter()

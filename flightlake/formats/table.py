@@ -95,8 +95,8 @@ def _read_text(
     unit_row = unit_row if any(map(units.is_unit, unit_row)) else []
     names = [name.lstrip("# ") for name in found.names]
     others = (row for row in block if row is not unit_row and not _numbers(row))
-    headings = Headings(names, unit_row, others)
-    picks, kept = _picks(headings, source.profile, known), headings.kept(source.profile)
+    headings = Headings(names, unit_row, others, known)
+    picks, kept = _picks(headings, source.profile), headings.kept(source.profile)
     repairs: Counter[str] = Counter()
     table = delimited.read_columns(source, found, samples.wanted(picks, kept), first_line, repairs)
     return Samples(headings, picks, kept, table, source.profile, repairs)
@@ -108,7 +108,7 @@ def _read_parquet(source: Source) -> Samples:
         names = file.schema_arrow.names
         limits.check_columns(len(names))
         headings = Headings(names)
-        picks, kept = _picks(headings, source.profile, {}), headings.kept(source.profile)
+        picks, kept = _picks(headings, source.profile), headings.kept(source.profile)
         wanted = samples.wanted(picks, kept)
         expanded = 8 * len(wanted) * file.metadata.num_rows
         limits.check_size("unpacked, the table", expanded, limits.TABLE_BYTES)
@@ -133,10 +133,8 @@ def _simple(column: pa.Array) -> pa.Array:
     return column.cast(pa.string())
 
 
-def _picks(
-    headings: Headings, profile: Profile, known: Mapping[str, Sequence[str]]
-) -> dict[str, Pick]:
-    picks = headings.unaided(profile) | headings.named(known)
+def _picks(headings: Headings, profile: Profile) -> dict[str, Pick]:
+    picks = headings.unaided(profile)
     if profile.channels.keys() & {"time", "time_s"}:
         picks = {name: pick for name, pick in picks.items() if name not in ("time", "time_s")}
     picks |= headings.mapped(profile)

@@ -158,6 +158,13 @@ def test_long_is_a_longitude_or_a_load_by_its_company():
     assert read(loads).sources.keys() & {"longitude_deg", "longitudinal_g"} == {"longitudinal_g"}
 
 
+@pytest.mark.parametrize("padding", range(3))
+def test_a_last_row_of_long_garbage(padding):
+    data = FRAME.to_csv(index=False).encode() + b"\xff" * 2000 + b"x" * padding
+    assert flight(data + b'"').flight_id == flight(b'"time_s"' + data[6:]).flight_id
+    assert flight(data).repairs == {"cut_rows": 1}
+
+
 def test_a_wild_timestamp_allocates_nothing():
     frame = dated(FRAME)
     frame.loc[599, "time"], frame.loc[300, "time"] = "2091-01-01T00:00:00", "1971-01-01T00:00:00"
