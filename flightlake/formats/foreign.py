@@ -1,5 +1,6 @@
 """Telling files that are plainly something else from recordings that we cannot read."""
 
+from functools import partial
 from pathlib import PurePath
 
 from flightlake.errors import NotARecordingError, RecordingError
@@ -52,7 +53,7 @@ def refusal(source: Source) -> RecordingError:
     """Why no decoder took the file. Whatever could be a recording is rejected, not ignored."""
     if kind := kind_by_name(source):
         return NotARecordingError(f"the file is {kind}, not a recording")
-    if not source.start.strip(b"\0"):
+    if not any(block.strip(b"\0") for block in iter(partial(source.stream().read, 2**20), b"")):
         return RecordingError(
             "the file holds only zero bytes: the card was pulled while writing, or is failing"
         )

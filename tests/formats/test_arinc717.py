@@ -206,6 +206,8 @@ def test_a_wrong_layout_gets_one_line(content, cause):
 def test_a_dump_without_its_layout():
     with pytest.raises(RecordingError, match=r"64 words a second, which needs .* layout = "):
         read(to_bytes(WORDS), "qar.dat")
+    with pytest.raises(RecordingError, match="give --layout"):
+        read(bytes(2**22) + to_bytes(WORDS), "qar.dat")
     other = dumps.layout_file(dumps.LAYOUT.replace("second = 64", "second = 128"))
     with pytest.raises(RecordingError, match="the layout is for 128"):
         read(to_bytes(WORDS), "qar.dat", layout=other)
