@@ -1,6 +1,8 @@
 """NASA DASHlink flights: MATLAB files with one struct a parameter, each at its own rate."""
 
 import io
+import struct
+import zlib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -42,6 +44,7 @@ _COLUMNS = {
 _DROPOUTS = {"VRTG": 3.375, "LATG": 1.0833, "LONG": 1.0833, "RUDD": 41.9}
 _DROPOUTS |= dict.fromkeys(["ELEV_1", "ELEV_2", "AIL_1", "AIL_2"], 41.9)
 _CLOCK = ("DATE_YEAR", "DATE_MONTH", "DATE_DAY", "GMT_HOUR", "GMT_MINUTE", "GMT_SEC")
+_HEADER_BYTES, _COMPRESSED = 128, 15
 
 Parameters = dict[str, tuple[float, Floats]]
 
@@ -94,7 +97,7 @@ def _parameters(source: Source) -> Parameters:
     from scipy.io import matlab  # A fifth of a second that no other format should pay.
 
     try:
-        structs: dict[str, Any] = matlab.loadmat(io.BytesIO(source.data()), simplify_cells=True)
+        structs: dict[str, Any] = matlab.loadmat(_verified(source.data()), simplify_cells=True)
         return {
             name: (float(each["Rate"]), np.asarray(each["data"], np.float64).ravel())
             for name, each in structs.items()
@@ -108,6 +111,25 @@ def _parameters(source: Source) -> Parameters:
         raise
     except Exception:  # SciPy's reader fails on damage in every way, not only with its own error.
         raise RecordingError("the MATLAB file is cut short or damaged; copy it again") from None
+
+
+def _verified(data: bytes) -> io.BytesIO:
+    """SciPy reads a compressed variable before its checksum, and damage there can crash it."""
+    at, expanded = _HEADER_BYTES, 0
+    if b"MATLAB 7.3" in data[:10]:
+        raise NotImplementedError
+    order = {b"IM": "<", b"MI": ">"}[data[at - 2 : at]]
+    while at < len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, at)
+        at += 8 + size
+        if kind == _COMPRESSED:
+            unpacker, rest = zlib.decompressobj(), data[at - size : at]
+            while block := unpacker.decompress(rest, 2**24):
+                rest, expanded = unpacker.unconsumed_tail, expanded + len(block)
+                limits.check_size("unpacked, the MATLAB file", expanded, limits.TABLE_BYTES)
+            if not unpacker.eof:
+                raise EOFError
+    return io.BytesIO(data)
 
 
 def _lost(name: str, parameters: Parameters) -> Mask:

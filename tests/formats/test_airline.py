@@ -50,6 +50,15 @@ def test_a_matlab_file_with_an_unknown_class_of_array():
         read(bytes(data))
 
 
+def test_damage_at_any_byte_of_a_compressed_matlab_variable():
+    file = io.BytesIO()
+    scipy.io.savemat(file, {"ALT": {"Rate": 1, "data": np.arange(9.0)}}, do_compression=True)
+    data = file.getvalue()
+    for at in range(136, len(data)):
+        with pytest.raises(RecordingError, match="damaged"):
+            read(data[:at] + bytes([data[at] ^ 255]) + data[at + 1 :])
+
+
 def test_an_ntsb_fill_in_range_goes_with_the_others():
     head = (
         "NTSB TEST\nVehicle ID/Registration: N9\nDATA\n"
