@@ -1,6 +1,7 @@
 """NASA DASHlink flights: MATLAB files with one struct a parameter, each at its own rate."""
 
 import io
+import struct
 import zlib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -10,10 +11,11 @@ import numpy as np
 
 from flightlake import limits
 from flightlake.arrays import Floats, Mask
+from flightlake.channels import CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.formats import columns
 from flightlake.formats.source import Source
-from flightlake.recording import Recording, Track
+from flightlake.recording import Recording, Series, Track
 from flightlake.spans import drop_short
 
 _COLUMNS = {
@@ -42,40 +44,51 @@ _COLUMNS = {
 _DROPOUTS = {"VRTG": 3.375, "LATG": 1.0833, "LONG": 1.0833, "RUDD": 41.9}
 _DROPOUTS |= dict.fromkeys(["ELEV_1", "ELEV_2", "AIL_1", "AIL_2"], 41.9)
 _CLOCK = ("DATE_YEAR", "DATE_MONTH", "DATE_DAY", "GMT_HOUR", "GMT_MINUTE", "GMT_SEC")
+_HEADER_BYTES, _COMPRESSED = 128, 15
 
 Parameters = dict[str, tuple[float, Floats]]
 
 
 def recognises(source: Source) -> bool:
-    return source.data.startswith(b"MATLAB ")
+    return source.start.startswith(b"MATLAB ")
 
 
 def decode(source: Source) -> Recording:
     parameters = _parameters(source)
     names = list(parameters)
-    picks = columns.pick_named(names, _COLUMNS)
+    headings = columns.Headings(names)
+    picks = headings.named(_COLUMNS)
     if "on_ground" in picks:
-        picks["on_ground"] = columns.Pick(picks["on_ground"].index, -1, 1)  # WOW is 1 in the air.
-    picks |= columns.pick_by_profile(names, source.profile)
+        picks["on_ground"] = columns.Pick(picks["on_ground"].indexes, -1, 1)  # WOW is 1 in the air.
+    picks |= headings.mapped(source.profile)
     if not picks:
         raise RecordingError("the MATLAB file holds no DASHlink parameters, such as ALT and CAS")
 
     repairs: Counter[str] = Counter()
-    tracks = []
-    for channel, pick in picks.items():
+
+    def samples(pick: columns.Pick) -> Series:
         rate_hz, values = parameters[names[pick.index]]
         lost = _lost(names[pick.index], parameters)
         repairs["dropouts"] += int(lost.sum())
-        values = np.where(lost, np.nan, values * pick.factor + pick.offset)
-        tracks.append(Track(np.arange(len(values)) / rate_hz, {channel: values}))
+        values = np.where(lost, np.nan, values * (pick.factor or 1) + pick.offset)
+        return np.arange(len(values)) / rate_hz, values
+
+    tracks = []
+    for name, pick in picks.items():
+        stamps, values = samples(pick)
+        tracks += [Track(stamps, {name: values}, counted=True)] if name in CHANNELS else []
+    for name, pick in headings.kept(source.profile).items():
+        stamps, values = samples(pick)
+        tracks.append(Track(stamps, {}, {name: values}, counted=True))
     tail = np.nanmedian(parameters["ACID"][1]) if "ACID" in parameters else 0
     return Recording(
         format="dashlink",
         tracks=tracks,
         origin=_start(parameters),
-        aircraft=f"{tail:.0f}" if tail else None,
+        aircraft=f"{tail:.0f}" if tail > 0 else None,
         category="transport",
-        sources=columns.sources(picks, names),
+        sources=headings.sources(picks),
+        headings=names,
         repairs=repairs,
     )
 
@@ -84,7 +97,7 @@ def _parameters(source: Source) -> Parameters:
     from scipy.io import matlab  # A fifth of a second that no other format should pay.
 
     try:
-        structs: dict[str, Any] = matlab.loadmat(io.BytesIO(source.data), simplify_cells=True)
+        structs: dict[str, Any] = matlab.loadmat(_verified(source.data()), simplify_cells=True)
         return {
             name: (float(each["Rate"]), np.asarray(each["data"], np.float64).ravel())
             for name, each in structs.items()
@@ -94,8 +107,29 @@ def _parameters(source: Source) -> Parameters:
         }
     except NotImplementedError:
         raise RecordingError("MATLAB 7.3 files cannot be read; save it with -v7") from None
-    except (matlab.MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error):
+    except RecordingError:
+        raise
+    except Exception:  # SciPy's reader fails on damage in every way, not only with its own error.
         raise RecordingError("the MATLAB file is cut short or damaged; copy it again") from None
+
+
+def _verified(data: bytes) -> io.BytesIO:
+    """SciPy reads a compressed variable before its checksum, and damage there can crash it."""
+    at, expanded = _HEADER_BYTES, 0
+    if b"MATLAB 7.3" in data[:10]:
+        raise NotImplementedError
+    order = {b"IM": "<", b"MI": ">"}[data[at - 2 : at]]
+    while at < len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, at)
+        at += 8 + size
+        if kind == _COMPRESSED:
+            unpacker, rest = zlib.decompressobj(), data[at - size : at]
+            while block := unpacker.decompress(rest, 2**24):
+                rest, expanded = unpacker.unconsumed_tail, expanded + len(block)
+                limits.check_size("unpacked, the MATLAB file", expanded, limits.TABLE_BYTES)
+            if not unpacker.eof:
+                raise EOFError
+    return io.BytesIO(data)
 
 
 def _lost(name: str, parameters: Parameters) -> Mask:

@@ -1,24 +1,26 @@
 """Delimited text: finding the header among title rows, and reading chosen columns below it."""
 
 import csv
-import io
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.csv
 
 from flightlake import limits
 from flightlake.errors import EmptyRecordingError, RecordingError
-from flightlake.formats.source import Source
+from flightlake.formats.source import Source, whole_rows
 
 SEPARATORS = ",;\t|"
+_BLANKS = [" " * width for width in range(24)]
 
 
 def split(line: str, separator: str) -> list[str]:
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+        rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        return [cell.strip().replace("\r", "").replace("\n", " ") for cell in next(rows, [])]
     except csv.Error:
         return []
 
@@ -31,79 +33,115 @@ class Header:
 
     def rows_below(self, source: Source) -> list[tuple[int, list[str]]]:
         """The line number and cells of the next few rows that hold anything."""
-        lines = enumerate(source.head[self.line + 1 : self.line + 12], self.line + 1)
+        lines = enumerate(source.head[self.line + 1 :], self.line + 1)
         rows = ((number, split(line, self.separator)) for number, line in lines)
-        return [(number, row) for number, row in rows if any(row)]
+        return list(islice(((number, row) for number, row in rows if any(row)), 11))
 
 
-def find_header(source: Source, fits: Callable[[list[str]], bool]) -> Header | None:
+def find_header(
+    source: Source, fits: Callable[[list[str]], bool], lines: int | None = None
+) -> Header | None:
     """The first line whose cells satisfy `fits`."""
-    for number, line in enumerate(source.head):
+    for number, line in enumerate(source.head[:lines]):
+        if "\0" in line:
+            break
         separator = max(SEPARATORS, key=line.count)
         names = split(line, separator)
         if len(names) > 1 and fits(names[: limits.COLUMNS]):
-            if len(names) > limits.COLUMNS:
-                raise RecordingError(f"the table is over the limit of {limits.COLUMNS} columns")
+            limits.check_columns(len(names))
             return Header(number, separator, names)
     return None
 
 
 def read_columns(
-    source: Source, header: Header, wanted: Collection[int], first_line: int, repairs: Counter[str]
+    source: Source,
+    header: Header,
+    wanted: Mapping[int, bool],
+    first_line: int,
+    repairs: Counter[str],
 ) -> dict[int, pa.Array]:
-    """The wanted columns as text, by position, from `first_line` on."""
-    body = source.text()[sum(map(len, source.head[:first_line])) :].rstrip("\0\x1a")
-    width = len(header.names)
-    try:
-        table = _parse(_without_cut_row(body, header, repairs), header.separator, width, wanted)
-    except pa.ArrowInvalid:
-        table = _parse(_squared(body, header, repairs), header.separator, width, wanted)
+    """The wanted columns by position, from `first_line` on.
+
+    Those marked True come as numbers if all of their cells are plain ones, and the rest as text.
+    """
+    body = _without_cut_row(source.utf8_below(first_line), header, repairs)
+    text = dict.fromkeys(wanted, False)
+    wanted = text if source.profile.decimal == "," else wanted
+    table = _parse(body, header, wanted)
+    if table is None and b"+-" in body:  # A G5 writes negatives as "+-0.61".
+        body = body.replace(b"+-", b" -")
+        table = _parse(body, header, wanted)
+    table = _parse(body, header, text) if table is None else table
+    if table is None or _swallowed_rows(body, len(table)):
+        table = _parse(_squared(body, header, repairs), header, text)
+    if table is None:
+        raise RecordingError("the table's rows are damaged; copy it again")
     return {index: table[str(index)].combine_chunks() for index in wanted}
 
 
-def _parse(body: str, separator: str, width: int, wanted: Collection[int]) -> pa.Table:
+def _swallowed_rows(body: bytes, rows: int) -> bool:
+    """A stray quote takes in the rows up to the next one, and the rest still parse."""
+    return b'"' in body and rows < sum(map(bool, body.splitlines()))
+
+
+def _parse(body: bytes, header: Header, wanted: Mapping[int, bool]) -> pa.Table | None:
     if not body or body.isspace():
         raise EmptyRecordingError("the log has a header and no samples")
-    names = list(map(str, wanted))
-    return pyarrow.csv.read_csv(
-        pa.BufferReader(body.encode()),
-        pyarrow.csv.ReadOptions(
-            column_names=list(map(str, range(width))), use_threads=False, block_size=2**24
-        ),
-        pyarrow.csv.ParseOptions(delimiter=separator),
-        pyarrow.csv.ConvertOptions(
-            include_columns=names, column_types=dict.fromkeys(names, pa.string())
-        ),
-    )
+    types = {str(at): pa.float64() if number else pa.string() for at, number in wanted.items()}
+    width = len(header.names)
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))),
+                use_threads=False,
+                # Small enough for the processor's cache, and far longer than a row.
+                block_size=max(2**18, 500 * width),
+            ),
+            pyarrow.csv.ParseOptions(delimiter=header.separator),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(types), column_types=types, null_values=_BLANKS
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
 
 
-def _without_cut_row(body: str, header: Header, repairs: Counter[str]) -> str:
+def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """Power goes off in mid-row, and the half-written number must not be believed."""
-    start = max(body.rfind("\n"), body.rfind("\r")) + 1
-    if 0 < len(split(body[start:], header.separator)) < len(header.names):
+    start = body.rfind(b"\n") + 1
+    last = body[max(start, body.rfind(b"\r", start) + 1) :]
+    if 0 < len(split(last.decode(), header.separator)) < len(header.names):
         repairs["cut_rows"] = 1
-        return body[:start]
+        return body[: -len(last)]
     return body
 
 
-def _squared(body: str, header: Header, repairs: Counter[str]) -> str:
+def _squared(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
     """The rows at the header's width, without those that damage has left another width."""
     width = len(header.names)
-    lines = _without_cut_row(body, header, repairs).splitlines()
-    rows = [row for line in lines if any(row := split(line, header.separator))]
+    whole = whole_rows(map(bytes.decode, body.splitlines(keepends=True)))
+    lines = (_respelled(line.rstrip("\r\n"), header.separator) for line in whole)
+    rows = [(text, cells, filled) for text, cells, filled in lines if filled]
     # Many short rows mean a writer that leaves off empty cells; a few mean damage.
-    fewest = 1 if sum(len(row) < width for row in rows) > max(5, len(rows) / 20) else width
-    sound = [row for row in rows if len(row) >= fewest and not any(row[width:])]
-    if len(sound) < len(rows) / 2:
+    fewest = 1 if sum(cells < width for _, cells, _ in rows) > max(5, len(rows) / 20) else width
+    sound = [(text, filled) for text, cells, filled in rows if cells >= fewest and filled <= width]
+    if len(sound) < len(rows) / 2 or len(sound) * width > 20 * len(body) + 10**6:
         raise RecordingError(
             f"most rows do not have the header's {width} cells; "
             f"check that '{header.separator}' separates the columns and nothing else"
         )
     repairs["damaged_rows"] += len(rows) - len(sound)
-    return _joined(((row + [""] * width)[:width] for row in sound), header.separator)
+    padded = (f"{text}{header.separator * (width - filled)}\n" for text, filled in sound)
+    return "".join(padded).encode()
 
 
-def _joined(rows: Iterable[list[str]], separator: str) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()
+def _respelled(line: str, separator: str) -> tuple[str, int, int]:
+    """The row without its empty last cells, how many cells it had, and how many are left."""
+    if '"' not in line:
+        text = line.rstrip(f" {separator}")
+        return text, line.count(separator) + 1, text.count(separator) + 1 if text else 0
+    cells = split(line, separator)
+    filled = max((n for n, cell in enumerate(cells, 1) if cell), default=0)
+    quoted = ('"' + cell.replace('"', '""') + '"' for cell in cells[:filled])
+    return separator.join(quoted), len(cells), filled
