@@ -13,14 +13,15 @@ from flightlake.cli.query import query_table
 from flightlake.errors import UsageError
 
 _FINDS = """
-select aircraft, maneuver, direction, round(m.start_s) as start_s,
-       round(m.end_s - m.start_s) as seconds, round(peak_normal_g, 1) as peak_g,
-       round(confidence, 2) as confidence
-from maneuvers m join flights using (flight_id) order by aircraft, m.start_s
+select maneuver, count(*) as found, round(avg(m.end_s - m.start_s)) as seconds,
+       round(max(peak_normal_g), 1) as peak_g,
+       string_agg(distinct fleet, ', ' order by fleet) as flown_by
+from maneuvers m join flights using (flight_id) group by 1 order by 1
 """
 _NEXT = (
     "select phase, round(sum(end_s - start_s) / 60) as minutes from phases group by 1",
     "select flight_id, start_s, end_s, channels from states where alert",
+    "select horizon_s, avg(abs(predicted - actual)) as miss_deg from forecasts group by 1",
 )
 
 
@@ -34,6 +35,8 @@ def demo(
     out: Annotated[Path, typer.Option(help="Where the simulated recordings go.")] = Path("demo"),
 ) -> None:
     """Simulate a small fleet, process it, and show what was found."""
+    from flightlake import flows
+    from flightlake.flows.runtime import orchestration
     from flightlake.lake import Lake
     from flightlake.lake.store import Store
     from flightlake.simulator import write_demo
@@ -43,10 +46,18 @@ def demo(
     if Store(lake).exists() and Lake(lake).run(real, lambda result: result.fetchall())[0][0]:
         raise UsageError(f"the lake {lake} holds real flights; give the demo its own with --lake")
     print(f"Flying a simulated fleet into {out}", flush=True)
-    *recordings, airliner = write_demo(out)
-    recordings += as_raw_dumps(out, [airliner])
-    print()
-    process_and_print(recordings, lake)
+    simulated = write_demo(out)
+    recordings = simulated[:-3] + as_raw_dumps(out, simulated[-3:])
+    print(
+        "Processing it, and training the airliner's forecaster on its routine flights\n", flush=True
+    )
+    with orchestration(workers=1, scheduler=None):
+        flows.process(recordings[-3:-1], lake)
+        if Lake(lake).models.pins().of("forecast", "737") is None:
+            flows.train(
+                "forecast", lake=lake, fleet="737", methods=("capsnet", "ridge", "last_value")
+            )
+        process_and_print(recordings, lake)
     print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
     where = "" if lake == options.DEFAULT_LAKE else f" --lake {shlex.quote(str(lake))}"
     for sql in _NEXT:

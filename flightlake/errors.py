@@ -9,6 +9,10 @@ class UsageError(FlightlakeError):
     """A path, profile, setting or query is wrong."""
 
 
+class RunError(FlightlakeError):
+    """The lake or a model has failed. No file is to blame, so the run stops."""
+
+
 class RecordingError(FlightlakeError):
     """One file cannot be used. It is rejected, and stops no other."""
 

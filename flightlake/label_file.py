@@ -1,12 +1,12 @@
 """Reading a labels CSV, with every bad row reported by its line number."""
 
-import math
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from flightlake.errors import UsageError
-from flightlake.formats import Source, columns, delimited
+import pyarrow as pa
+
+from flightlake.errors import RecordingError, UsageError
+from flightlake.formats import Source, cells, columns, delimited
 from flightlake.profile import Profile
 
 _COLUMNS = ("file", "start_s", "end_s", "label")
@@ -43,45 +43,46 @@ def read_label_rows(path: Path) -> tuple[list[LabelRow], list[tuple[int, str]]]:
     if header is None:
         raise UsageError(f"{path} needs a header of {','.join(_COLUMNS)}, saved as UTF-8 CSV")
     places = [list(map(columns.plain, header.names)).index(name) for name in wanted]
+    lines = enumerate(source.text().splitlines()[header.line + 1 :], header.line + 2)
+    split = [
+        (line, row) for line, text in lines if any(row := delimited.split(text, header.separator))
+    ]
+    width = len(header.names)
+    files, starts, ends, labels = ([(row + [""] * width)[at] for _, row in split] for at in places)
+    times = [pa.array(each, pa.string()) for each in (starts, ends)]
+    try:
+        mark = cells.decimal_mark(times)
+    except RecordingError as error:
+        raise UsageError(
+            f"in {path}, {str(error).partition(';')[0]}; write seconds with a point"
+        ) from None
+    spans = zip(*(cells.numbers(each, mark).tolist() for each in times), strict=True)
+
     rows, problems = [], []
-    for line, text in enumerate(source.text().splitlines()[header.line + 1 :], header.line + 2):
-        cells = delimited.split(text, header.separator)
-        try:
-            if any(cells[len(header.names) :]):
-                raise ValueError("there are more cells than the header has")
-            if any(cells):
-                rows.append(_row(line, *((cells + [""] * len(header.names))[at] for at in places)))
-        except ValueError as error:
-            problems.append((line, str(error)))
+    for (line, row), file, start, end, label, span in zip(
+        split, files, starts, ends, labels, spans, strict=True
+    ):
+        if (
+            problem := "there are more cells than the header has"
+            if any(row[width:])
+            else _problem(file, start, end, label, span)
+        ):
+            problems.append((line, problem))
+        else:
+            rows.append(
+                LabelRow(line, file, "_".join(label.lower().split()), span if start else None)
+            )
     return rows, problems
 
 
-def _row(line: int, file: str, start: str, end: str, label: str) -> LabelRow:
-    name = re.sub(r"\s+", "_", label.lower())
-    if not file or not name:
-        raise ValueError(f"the {'label' if file else 'file'} is empty")
-    if "\ufffd" in name:
-        raise ValueError("the label is not UTF-8 text; save the file as UTF-8 CSV")
+def _problem(file: str, start: str, end: str, label: str, span: tuple[float, float]) -> str | None:
+    if not file or not label:
+        return f"the {'label' if file else 'file'} is empty"
+    if "\ufffd" in label:
+        return "the label is not UTF-8 text; save the file as UTF-8 CSV"
     if not start and not end:
-        return LabelRow(line, file, name, None)
-    span = _seconds("start_s", start), _seconds("end_s", end)
-    if span[1] <= span[0]:
-        raise ValueError(f"end_s ({end}) is not after start_s ({start})")
-    return LabelRow(line, file, name, span)
-
-
-def _seconds(column: str, text: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise ValueError(
-            f"{column} '{text}' could have a decimal or a thousands comma; use a point"
-        )
-    plain = re.sub(r"[ '\u00a0\u202f]", "", text)
-    if plain.rfind(",") > plain.rfind("."):
-        plain = plain.replace(".", "").replace(",", ".")
-    try:
-        seconds = float(plain.replace(",", ""))
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds < math.inf:
-        raise ValueError(f"{column} '{text}' is not a number of seconds from the recording's start")
-    return seconds
+        return None
+    for column, text, seconds in zip(_COLUMNS[1:3], (start, end), span, strict=True):
+        if not seconds >= 0:
+            return f"{column} '{text}' is not a number of seconds from the recording's start"
+    return None if span[1] > span[0] else f"end_s ({end}) is not after start_s ({start})"

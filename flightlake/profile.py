@@ -67,6 +67,9 @@ class Profile(BaseModel):
     rate_hz: float | None = Field(default=None, ge=limits.SLOWEST_HZ, le=limits.FASTEST_HZ)
     intended: tuple[str, ...] = ()
     intended_floor_ft: float = 1500
+    # What a transport is searched for beyond turns and `intended`, and by which method.
+    maneuvers: tuple[str, ...] = ()
+    recogniser: Literal["best", "sdnn", "lstm", "uadtw"] = "best"
     layout: LayoutFile | None = None
     # For recordings that give a month and a day only.
     year: int | None = Field(default=None, ge=1950, lt=2100)
@@ -85,7 +88,7 @@ class Profile(BaseModel):
         read = info.context or (lambda name: read_settings("layout", Path(name)))
         return LayoutFile.of(str(name), read(str(name).replace("\\", "/")))
 
-    @field_validator("intended", "keep", "ignore", mode="before")
+    @field_validator("intended", "maneuvers", "keep", "ignore", mode="before")
     @classmethod
     def _one_or_more(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
@@ -95,7 +98,7 @@ class Profile(BaseModel):
     def _unpadded(cls, text: str | None) -> str | None:
         return text and text.strip()
 
-    @field_validator("category", "date_order", mode="before")
+    @field_validator("category", "date_order", "recogniser", mode="before")
     @classmethod
     def _any_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
@@ -109,10 +112,10 @@ class Profile(BaseModel):
             raise ValueError(f"'{encoding}' is not a text encoding") from None
         return encoding
 
-    @field_validator("intended")
+    @field_validator("intended", "maneuvers")
     @classmethod
     def _maneuver_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        # Names outside the catalogue are allowed, since they can only leave an alert standing.
+        # Names outside the catalogue are allowed, since users can teach their own.
         spelled = ("_".join(name.lower().replace("-", " ").split()) for name in names)
         return tuple(_not_misspelt(name, CATALOGUE) for name in spelled)
 

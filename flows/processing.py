@@ -1,15 +1,18 @@
 """The `process` flow: files and folders into the lake."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from flightlake.errors import UsageError
-from flightlake.flows.runtime import orchestration
+from flightlake.flows.runtime import cores, orchestration
 from flightlake.lake.commit import Writer, open_writer
+from flightlake.lake.model_store import ModelStore
+from flightlake.lake.rows import among
 from flightlake.lake.summary import Summary, summarise
 from flightlake.profile import Profile
 from flightlake.tasks.files import Job, find_jobs
+from flightlake.tasks.versions import versions_for
 
 # A worker takes seconds to start, which fewer bytes than this do not repay.
 _BYTES_PER_WORKER = 100 * 2**20
@@ -29,6 +32,7 @@ def process(
 ) -> Summary:
     """Put every new or changed file at or below `paths` into the lake.
 
+    A file is also read again when its profile or its fleet's models have changed.
     Workers are separate processes, so a script calls this under `if __name__ == "__main__":`.
     """
     if workers is not None and workers < 1:
@@ -49,7 +53,12 @@ def _due(jobs: Sequence[Job], writer: Writer) -> list[Job]:
     A rejected member is not: any such cause rejects its archive.
     """
     files = writer.read("files").select(["path", "status", *_UNCHANGED]).to_pylist()
-    done = {row["path"]: row for row in files if row["status"] != "rejected"}
+    outdated = _outdated(writer)
+    done = {
+        row["path"]: row
+        for row in files
+        if row["status"] != "rejected" and row["path"] not in outdated
+    }
     return [
         job
         for job in jobs
@@ -58,12 +67,19 @@ def _due(jobs: Sequence[Job], writer: Writer) -> list[Job]:
     ]
 
 
+def _outdated(writer: Writer) -> set[str]:
+    """Files that still hold a flight analysed by models since replaced, and their archives."""
+    current = cache(partial(versions_for, ModelStore(writer.store.root).pins()))
+    flights = writer.read("flights")
+    flights = flights.filter(among(flights, "file_hash", writer.read("files")["hash"].to_pylist()))
+    rows = flights.select(["path", "fleet", "models"]).to_pylist()
+    paths = {Path(row["path"]) for row in rows if row["models"] != current(row["fleet"])}
+    return {str(each) for path in paths for each in (path, *path.parents)}
+
+
 def _worthwhile_workers(jobs: Sequence[Job]) -> int:
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
     size = sum(job.row.get("size_bytes", 0) for job in jobs)
-    return int(min(cores, len(jobs), 1 + size // _BYTES_PER_WORKER))
+    return int(min(cores(), len(jobs), 1 + size // _BYTES_PER_WORKER))
 
 
 def _run(

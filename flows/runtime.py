@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from flightlake.errors import FlightlakeError, UsageError
@@ -19,6 +20,7 @@ _PRIVATE = {
     "DO_NOT_TRACK": "1",
 }
 _QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
+_RUNNING: ContextVar["Cluster | None"] = ContextVar("running", default=None)
 
 
 def cores() -> int:
@@ -28,7 +30,13 @@ def cores() -> int:
 
 @contextmanager
 def orchestration(workers: int, scheduler: str | None) -> Iterator["Cluster"]:
-    """A Dask cluster, with the server that `PREFECT_API_URL` names or else a private one."""
+    """A Dask cluster, with the server that `PREFECT_API_URL` names or else a private one.
+
+    Flows run inside this share them, and so pay for the start only once.
+    """
+    if running := _RUNNING.get():
+        yield running
+        return
     with ExitStack() as stack:
         stack.enter_context(_environment(_PRIVATE | _QUIET))
         server = None
@@ -53,7 +61,9 @@ def orchestration(workers: int, scheduler: str | None) -> Iterator["Cluster"]:
         else:
             _check_server()
         stack.callback(_flush)
-        yield Cluster(address, workers)
+        cluster = Cluster(address, workers)
+        stack.callback(_RUNNING.reset, _RUNNING.set(cluster))
+        yield cluster
 
 
 @contextmanager
@@ -111,8 +121,10 @@ def _flush() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
-    EventsWorker.drain_all(timeout=10)
-    APILogWorker.drain_all(timeout=10)
+    for service in (EventsWorker, APILogWorker):
+        # Each warns that it is still sending, under a logger that no Prefect setting reaches.
+        logging.getLogger(service.__name__).setLevel(logging.ERROR)
+        service.drain_all(timeout=10)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Preloaded by local workers, so that their imports overlap the Prefect server's start."""
 
 import importlib
+import logging
 
 from distributed import Worker
 
@@ -10,4 +11,7 @@ def dask_setup(worker: Worker) -> None:
         importlib.import_module("flightlake.flows.fan_out")
         importlib.import_module("flightlake.tasks.staging")
 
+    logging.getLogger("EventsWorker").setLevel(
+        logging.ERROR
+    )  # It warns when it has a queue at exit.
     worker.executors["default"].submit(load)

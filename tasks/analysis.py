@@ -26,7 +26,7 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
     profile, category = job.profile, recording.category
     smooth = denoise(flight.signals)
     phases = find_phases(smooth, flight.airborne, models.phases)
-    search = Search(category, profile.intended)
+    search = Search(category, (*profile.maneuvers, *profile.intended), profile.recogniser)
     maneuvers = find_maneuvers(flight, smooth, search, models.maneuvers)
     windows = window_features(smooth, flight.airborne)
     states = find_states(flight, windows, category, models.states)
@@ -43,6 +43,7 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
     row = flight_row(flight, recording, checks) | {
         "path": job.row["path"],
         "file_hash": job.row["hash"],
+        "models": models.versions,
     }
     phase_rows = [{"phase": p.label, "start_s": p.start_s, "end_s": p.end_s} for p in phases]
     maneuver_rows = [maneuver_row(each, flight.signals) for each in maneuvers]

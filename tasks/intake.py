@@ -12,6 +12,7 @@ from flightlake.errors import (
     FlightlakeError,
     NotARecordingError,
     RecordingError,
+    RunError,
     UsageError,
 )
 from flightlake.formats import Source, recordings
@@ -56,6 +57,8 @@ def analyze_file(
         with job.path.open("rb") as stream:
             for entry in entries(Source(job.row["path"], stream, job.profile), job.overrides):
                 yield _outcome(_job_for(entry, job), entry, pins, hold, device)
+    except RunError:
+        raise
     except Exception as error:
         yield Outcome(job.row | _failure(error), [])
 
@@ -82,8 +85,8 @@ def _outcome(
                 flights.extend(map(hold, _analyzed(recording, job, pins, device)))
             except RecordingError as error:  # One bad part of a dump loses no other.
                 errors.append(error.with_traceback(None))
-    except OSError:
-        raise  # A full disk is no fault of this member, so its archive is tried again.
+    except (OSError, RunError):
+        raise  # No fault of this member, so its archive is tried again.
     except Exception as error:
         errors.append(error)
     faults = [each for each in errors if not isinstance(each, EmptyRecordingError)]

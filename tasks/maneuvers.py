@@ -118,7 +118,7 @@ def _confirmed(find: Find, flight: Flight, turns: list[Label]) -> Find | None:
 
 
 def _never_slow(flight: Flight, find: Find) -> bool:
-    """An aircraft lifts off above its stalling speed, so a nose that drops any faster was lowered."""
+    """An aircraft lifts off above its stalling speed, so no stall is flown as fast as that."""
     speed = flight.signals.first_of("airspeed_kt")
     lift_offs = speed[[first for first, _ in runs(flight.airborne) if first]]
     least = np.fmin.reduce(flight.signals.between(*find.span).first_of("airspeed_kt"))

@@ -5,13 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+
+from flightlake.errors import RunError
 from flightlake.lake.model_store import Pins
 from flightlake.models.cart import Tree
 from flightlake.models.forecasters import Forecaster
 from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.networks import Device
 from flightlake.models.srbm_gp import StateModel
-from flightlake.models.stored import SHIPPED, Weights
+from flightlake.models.stored import Weights
+from flightlake.tasks.versions import model_file
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,14 @@ class Models:
     # None ships, so a fleet has one only once it is trained.
     forecaster: Forecaster | None
 
-
-def model_file(folder: Path, task: str) -> Path:
-    return folder / f"{task}.safetensors"
+    @property
+    def versions(self) -> str:
+        return ",".join(sorted(each.version for each in vars(self).values() if each))
 
 
 def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
     def path(task: str) -> Path:
-        return pins.of(task, fleet) or model_file(SHIPPED, task)
+        return pins.of(task, fleet) or model_file(task)
 
     forecaster = pins.of("forecast", fleet)
     return Models(
@@ -43,4 +47,7 @@ def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
 @cache
 def _loaded(kind: Any, path: Path, *device: Device) -> Any:
     """A version never changes, so each process loads it once."""
-    return kind.load(Weights.load(path), *device)
+    try:
+        return kind.load(Weights.load(path), *device)
+    except (OSError, SafetensorError) as error:
+        raise RunError(f"the model {path} cannot be loaded ({error}); restore it") from None

@@ -83,3 +83,8 @@ def test_empty_times_mean_each_whole_flight_and_each_task_takes_its_own(read):
     ]
     with pytest.raises(UsageError, match="no label for phases"):
         read(text, "phases")
+
+
+def test_one_decimal_mark_holds_for_the_whole_file(read):
+    (labels,) = read("file;start_s;end_s;label\ntwo.csv;1.800;1.850,5;loop\n").values()
+    assert labels == [Label(1800, 1850.5, "loop")]

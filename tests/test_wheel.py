@@ -67,4 +67,5 @@ def test_the_demo_from_the_wheel(wheel, tmp_path):
         "landing",
     }
     assert {"normal", "abnormal"} <= found("state", "states")
+    assert found("horizon_s", "forecasts") == {1, 5, 10, 15}
     assert found("alert", "states") == {True, False}

@@ -94,6 +94,7 @@ _TABLES = (
         Column("landings", "int", "Touchdowns, touch-and-goes included"),
         Column("rate_hz", "float", "Rows a second in `signals`"),
         Column("checks", "text", "Which of phases, maneuvers, states and forecasts could run"),
+        Column("models", "text", "The model versions that analysed it"),
         Column("derived", "text", "Channels that were worked out, not recorded"),
         Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
         Column("covered_s", "text", "JSON: the recorded stretches from lift-off to touchdown"),

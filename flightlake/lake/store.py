@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from flightlake.errors import FlightlakeError, UsageError
+from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
 
 UNDATED = "undated"
@@ -119,10 +119,13 @@ class Store:
     def stage(self, folder: str, data: Any) -> str:
         """Write bytes durably, under a name that no Parquet reader takes."""
         name = f"{folder}/{uuid.uuid4().hex}.staged"
-        with (self.root / name).open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            with (self.root / name).open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise RunError(f"cannot write to the lake {self.root}: {error.strerror}") from None
         return name
 
     def unstage(self, names: Iterable[str]) -> None:

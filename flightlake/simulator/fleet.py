@@ -32,6 +32,8 @@ _DEMO = (
     ),
     _Booking("t6texan2", 1, ("chandelle", *_AEROBATICS, "cloverleaf", "hard_turn"), ("upset",)),
     _Booking("T37", 1, (*_AEROBATICS, "steep_turn", "sine_sweep", "wind_up_turn"), ()),
+    _Booking("737", 2, (), ()),
+    _Booking("737", 3, (), ()),
     _Booking("737", 1, ("descending_turn",), ("turbulence", "upset")),
 )
 
@@ -50,7 +52,7 @@ def write_fleet(
 
 
 def write_demo(folder: Path) -> list[Path]:
-    """Four sorties that between them hold every maneuver, turbulence and an upset."""
+    """Three trainers that fly every maneuver; then an airliner, twice routinely and once not."""
     return _write(folder, _DEMO, np.random.default_rng(0))
 
 

@@ -11,12 +11,12 @@ import torch
 
 from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.stored import SHIPPED
-from flightlake.tasks.pinned import model_file
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.maneuvers import fit_catalogued, fit_lstm, tuned
 from flightlake.tasks.training.phases import fit_phases
 from flightlake.tasks.training.sorties import ANY_RECORDER, Booking, bookings, fly
 from flightlake.tasks.training.states import fit_states
+from flightlake.tasks.versions import model_file
 
 # Sorties of each type. The types in `sorties.LEFT_OUT` must stay out.
 TRAINING = {"c172p": 55, "c310": 20, "t6texan2": 40, "T37": 40, "A4": 25, "f15": 20, "737": 30}
@@ -51,7 +51,7 @@ def main() -> None:
     maneuvers = tuned(ManeuverModel(catalogued, lstm), validation)
     options.out.mkdir(parents=True, exist_ok=True)
     for task, model in (("maneuvers", maneuvers), ("phases", phases), ("states", states)):
-        model_file(options.out, task).write_bytes(model.weights().to_bytes())
+        model_file(task, options.out).write_bytes(model.weights().to_bytes())
     print(f"Wrote {options.out}. The LSTM finds: {', '.join(maneuvers.by_lstm) or 'nothing'}")
 
 

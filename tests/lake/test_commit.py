@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -9,7 +11,7 @@ import pytest
 from lakes import contents, ingest
 from synthetic import START, circuit, dated
 
-from flightlake.errors import FlightlakeError, UsageError
+from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake import Lake
 from flightlake.lake.commit import open_writer
 from flightlake.lake.rows import arrow_schema
@@ -113,3 +115,20 @@ def test_a_query_cannot_fetch_an_extension(tmp_path):
 def test_an_id_stays_text(files, tmp_path):
     with pytest.raises(UsageError, match="no flight"):
         ingest(tmp_path, files["whole"]).signals("x' or '1' = '1")
+
+
+def test_a_full_disk_fails_the_run_and_blames_no_file(files, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = contents(ingest(tmp_path, files["part"]))
+    with monkeypatch.context() as patch, pytest.raises(RunError, match="No space left"):
+        patch.setattr(os, "fsync", full)
+        ingest(tmp_path, files["whole"])
+    assert contents(Lake(tmp_path)) == before
+
+
+def test_a_damaged_model_fails_the_run_and_blames_no_file(files, tmp_path):
+    ingest(tmp_path).models.register("phases", b"damaged", b"{}", {}, "*", make_current=True)
+    with pytest.raises(RunError, match="cannot be loaded"):
+        ingest(tmp_path, files["whole"])
