@@ -202,8 +202,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     options.out.mkdir(exist_ok=True)
     finds: set[str] = set()
-    count, started = 0, time.monotonic()
-    while time.monotonic() - started < options.seconds:
+    count, started = 0, time.process_time()
+    while time.process_time() - started < options.seconds:
         data, run = case()
         count += 1
         # A crash in native code leaves its case behind.
@@ -224,10 +224,7 @@ def main() -> None:
                 print(f"case {count}: {place} in {ours[-1].name}: {error!s:.120}", flush=True)
         signal.setitimer(signal.ITIMER_PROF, 0)
     (options.out / f"{options.parser}-running").unlink()
-    print(
-        f"{options.parser}: {count:,} cases in {time.monotonic() - started:.0f} s "
-        f"({time.process_time():.0f} s of CPU), {len(finds)} finds"
-    )
+    print(f"{options.parser}: {count:,} cases in {options.seconds:g} s of CPU, {len(finds)} finds")
     sys.exit(bool(finds))
 
 

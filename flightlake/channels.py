@@ -88,3 +88,5 @@ _DECLARED = (
 )  # fmt: skip
 
 CHANNELS = {channel.name: channel for channel in _DECLARED}
+# For sets of channels held as one integer a sample. The numbers are never stored.
+BITS = {name: 1 << n for n, name in enumerate(CHANNELS)}

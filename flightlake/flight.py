@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from flightlake.arrays import Floats, Mask, unwrap, wrap
+from flightlake.arrays import Floats, Ints, Mask, unwrap, wrap
 from flightlake.channels import CHANNELS
 
 
@@ -82,8 +82,8 @@ class Flight:
     flight_id: str
     signals: Signals
     airborne: Mask
-    # Samples at which some channel was filled across a short gap.
-    bridged: Mask
+    # At each sample, the `BITS` of the channels that were filled across a short gap.
+    bridged: Ints
     # A digest of the recorded samples alone, to know a copy that lacks an aircraft or a date.
     fingerprint: str
     aircraft: str | None = None

@@ -4,7 +4,9 @@ import json
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from flightlake.channels import BITS
 from flightlake.flight import Flight
 from flightlake.lake.rows import Row
 from flightlake.recording import Recording
@@ -46,5 +48,13 @@ def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) ->
 
 
 def signal_columns(flight: Flight) -> dict[str, Any]:
-    marks = {"height_ft": height_ft(flight), "airborne": flight.airborne, "bridged": flight.bridged}
-    return {"time_s": flight.signals.time_s, **flight.signals.channels, **marks}
+    sets, which = np.unique(flight.bridged, return_inverse=True)
+    names = [",".join(name for name in BITS if each & BITS[name]) or None for each in sets]
+    return {
+        "time_s": flight.signals.time_s,
+        **flight.signals.channels,
+        "height_ft": height_ft(flight),
+        "airborne": flight.airborne,
+        "bridged": flight.bridged != 0,
+        "bridged_channels": pa.array(names, pa.string()).take(which),
+    }

@@ -8,7 +8,7 @@ import numpy as np
 
 from flightlake import airdata
 from flightlake.arrays import Floats, Ints, unwrap, wrap
-from flightlake.channels import CHANNELS
+from flightlake.channels import BITS, CHANNELS
 from flightlake.flight import Flight, Signals
 from flightlake.lake.rows import Row
 from flightlake.models.forecasters import HORIZONS_S, SECONDS, Cases, Forecaster
@@ -33,7 +33,7 @@ def known_so_far(flight: Flight) -> Signals:
     samples = np.floor((seconds - signals.start_s) * signals.rate_hz + 1e-6).astype(int)
     channels = {"airborne": flight.airborne[samples].astype(np.float64)}
     for name in signals.channels.keys() - {*flight.derived, *_NOT_INPUTS}:
-        latest = _latest(np.isfinite(signals[name]) & ~flight.bridged)[samples]
+        latest = _latest(np.isfinite(signals[name]) & (flight.bridged & BITS[name] == 0))[samples]
         fresh = (latest >= 0) & (samples - latest <= _LONGEST_HOLD_S * signals.rate_hz)
         channels[name] = np.where(fresh, signals[name][latest], np.nan)
     past = Signals(1.0, float(seconds[0]) if len(seconds) else signals.start_s, channels)

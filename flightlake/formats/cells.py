@@ -91,7 +91,8 @@ def _any(text: pa.Array, pattern: str) -> bool:
 def _shows_decimal(text: pa.Array, mark: str) -> bool:
     """Whether some number has `mark` where it could not be grouping thousands."""
     m = rf"\{mark}"
-    fraction = rf"\d*{m}(\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}}|[\d.,]*[^\d{m}]\d{{3}}){m}\d{{3}}"
+    grouped = rf"[\d.,]*[^\d{m}]\d{{3}}"
+    fraction = rf"(\d*|{grouped}){m}(\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}}|{grouped}){m}\d{{3}}"
     return _any(text, rf"^\s*[+-]?({fraction})([eE][+-]?\d+)?\s*$")
 
 

@@ -115,11 +115,14 @@ class Headings:
         stated.append(self.unit_cells[index].strip(" #()[]-"))
         return next(filter(units.is_unit, stated), None) or stated[-1] or stated[0]
 
-    def named(self, known: Mapping[str, Sequence[str]]) -> dict[str, Pick]:
+    def named(
+        self, known: Mapping[str, Sequence[str]], ignore: Sequence[str] = ()
+    ) -> dict[str, Pick]:
         """For each channel, the first of a format's own column names that is present."""
-        picks = {}
+        picks, ignored = {}, {index for each in ignore for index in self._matching(each)}
         for name, columns in known.items():
-            for index in [index for each in columns for index in self._matching(each)][:1]:
+            present = (index for each in columns for index in self._matching(each))
+            for index in [index for index in present if index not in ignored][:1]:
                 factor = units.factor(self.unit(index), MAPPABLE.get(name, ""))
                 picks[name] = Pick((index,), factor or 1.0)
         return picks

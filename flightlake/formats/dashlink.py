@@ -57,7 +57,7 @@ def decode(source: Source) -> Recording:
     parameters = _parameters(source)
     names = list(parameters)
     headings = columns.Headings(names)
-    picks = headings.named(_COLUMNS)
+    picks = headings.named(_COLUMNS, source.profile.ignore)
     if "on_ground" in picks:
         picks["on_ground"] = columns.Pick(picks["on_ground"].indexes, -1, 1)  # WOW is 1 in the air.
     picks |= headings.mapped(source.profile)

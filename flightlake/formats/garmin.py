@@ -56,7 +56,7 @@ def decode(source: Source) -> Recording:
     if header is None:
         raise RecordingError("the Garmin log has lost its row of column names; copy it again")
     headings = columns.Headings(header.names)
-    picks = headings.named(_COLUMNS) | headings.mapped(source.profile)
+    picks = headings.named(_COLUMNS, source.profile.ignore) | headings.mapped(source.profile)
     kept = headings.kept(source.profile)
     if "time" not in picks:
         raise RecordingError("the Garmin log has no time column; copy it again from the card")

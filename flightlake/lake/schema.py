@@ -170,6 +170,7 @@ _TABLES = (
                "Radio altitude, or else height above the field near a take-off or landing"),
         Column("airborne", "bool", "Whether the aircraft was flying"),
         Column("bridged", "bool", "Whether some channel was filled in across a short gap"),
+        Column("bridged_channels", "text", "Which ones"),
     )),
     Table("parameters", "each sample of a parameter in the profile's `keep` list", "flight",
           ("flight_id", "parameter", "time_s"), (

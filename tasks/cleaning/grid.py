@@ -8,8 +8,8 @@ from functools import reduce
 import numpy as np
 
 from flightlake import attitude, limits
-from flightlake.arrays import Floats, Mask, unwrap, wrap
-from flightlake.channels import CHANNELS
+from flightlake.arrays import Floats, Ints, Mask, unwrap, wrap
+from flightlake.channels import BITS, CHANNELS
 from flightlake.errors import RecordingError
 from flightlake.flight import Signals
 from flightlake.recording import Series
@@ -23,7 +23,7 @@ _STEEP_DEG = 45
 @dataclass(frozen=True)
 class Gridded:
     signals: Signals
-    bridged: Mask
+    bridged: Ints
 
 
 def sample_rate(stamps: Floats) -> float:
@@ -66,16 +66,16 @@ def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str])
     first = round(min(stamps[0] for stamps, _ in series.values()) * rate_hz)
     count = round(max(stamps[-1] for stamps, _ in series.values()) * rate_hz) - first + 1
     check_grid(count, max(len(stamps) for stamps, _ in series.values()), rate_hz)
-    channels, bridged = {}, np.zeros(count, bool)
+    channels, bridged = {}, np.zeros(count, np.int32)
     places = {name: _places(stamps, rate_hz, first) for name, (stamps, _) in series.items()}
     for name, (_, values) in series.items():
         channels[name], filled = _laid_out(name, places[name], values, count, rate_hz)
-        bridged |= filled
+        bridged[filled] |= BITS[name]
     if series.keys() >= set(_EULER) and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
         whole = reduce(np.intersect1d, (places[name] for name in _EULER))
         angles = [series[name][1][np.searchsorted(places[name], whole)] for name in _EULER]
         _mend_vertical(channels, whole, angles, BRIDGE_S * rate_hz + 1)
-    repairs["bridged_samples"] += int(bridged.sum())
+    repairs["bridged_samples"] += int(np.count_nonzero(bridged))
     return Gridded(Signals(rate_hz, first / rate_hz, channels), bridged)
 
 

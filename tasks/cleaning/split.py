@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from flightlake.arrays import Mask
+from flightlake.arrays import Ints, Mask
 from flightlake.flight import Signals
 from flightlake.recording import GROUND_STOP_S, Series
 from flightlake.spans import runs
@@ -21,7 +21,7 @@ AIRBORNE_GAP_S = 60 * 60
 class Stretch:
     signals: Signals
     airborne: Mask
-    bridged: Mask
+    bridged: Ints
 
     def cut(self, first: int, last: int) -> "Stretch":
         part = slice(first, last)
@@ -77,7 +77,7 @@ def _join(before: Stretch, after: Stretch) -> Stretch:
     return Stretch(
         Signals(a.rate_hz, a.start_s, channels),
         np.concatenate([before.airborne, np.ones(gap, bool), after.airborne]),
-        np.concatenate([before.bridged, np.zeros(gap, bool), after.bridged]),
+        np.concatenate([before.bridged, np.zeros(gap, np.int32), after.bridged]),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from flightlake.channels import CHANNELS
+from flightlake.channels import BITS, CHANNELS
 from flightlake.flight import Flight, Signals
 from flightlake.labels import ABNORMAL
 from flightlake.lake import Lake
@@ -25,7 +25,9 @@ def stored_flight(lake: Lake, flight_id: str) -> tuple[Flight, Category]:
         name: frame[name].to_numpy(np.float64) for name in CHANNELS if frame[name].notna().any()
     }
     signals = Signals(row["rate_hz"], row["start_s"], channels)
-    airborne, bridged = frame["airborne"].to_numpy(), frame["bridged"].to_numpy()
+    which, sets = frame["bridged_channels"].fillna("").factorize()
+    bits = np.array([sum(BITS.get(name, 0) for name in each.split(",")) for each in sets])
+    airborne, bridged = frame["airborne"].to_numpy(), bits[which]
     derived = tuple(row["derived"].split(","))
     return Flight(
         row["flight_id"], signals, airborne, bridged, row["fingerprint"], derived=derived

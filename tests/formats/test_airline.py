@@ -6,6 +6,7 @@ import pytest
 import scipy.io
 from synthetic import LIFT_OFF_S, TOUCHDOWN_S, circuit, flight, read
 
+from flightlake.channels import BITS
 from flightlake.errors import RecordingError
 from flightlake.spans import runs
 
@@ -37,7 +38,7 @@ def test_dashlink_rates_dropouts_switch_and_date():
     assert found.origin == datetime(2004, 2, 2, 6, 30, 24, tzinfo=UTC)
     assert runs(found.airborne) == [(8 * LIFT_OFF_S, 8 * TOUCHDOWN_S)]
     assert found.signals["normal_g"].min() > 0.9
-    assert runs(found.bridged) == [(1000, 1004)]
+    assert runs(found.bridged == BITS["normal_g"]) == [(1000, 1004)]
     assert found.signals["vertical_speed_fpm"][8 * 450] < -300  # Unsigned altitude, descending.
 
 

@@ -88,3 +88,7 @@ def test_a_g5_keeps_its_left_banks():
 def test_a_log_cut_before_its_first_sample_is_no_fault(length):
     with pytest.raises(EmptyRecordingError):
         flight(LOG[:length])
+
+
+def test_a_profile_can_leave_out_a_faulty_column():
+    assert "normal_g" in flight(LOG, ignore=["NormAc"]).derived

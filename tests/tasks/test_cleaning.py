@@ -84,7 +84,7 @@ def test_an_uneven_clock_does_not_shave_a_peak():
 
 def test_short_gaps_are_bridged_and_marked_and_long_ones_kept():
     found = flight(circuit().drop([*range(200, 202), *range(300, 330)]))
-    assert runs(found.bridged) == [(200, 202)]
+    assert runs(found.bridged != 0) == [(200, 202)]
     assert runs(np.isnan(found.signals["altitude_ft"])) == [(300, 330)]
     assert len(runs(found.airborne)) == 1
 

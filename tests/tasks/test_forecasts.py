@@ -36,6 +36,7 @@ def model():
 
 def test_the_angle_is_the_last_seconds_climb_over_true_airspeed():
     frame = circuit()
+    frame.loc[150, "normal_g"] = None  # Another channel's gap must not hold the altitude.
     climb_fps, feet = frame.altitude_ft[150] - frame.altitude_ft[149], frame.altitude_ft[150]
     true_fps = frame.airspeed_kt[150] / (1 - 6.875e-6 * feet) ** 2.128 * 1.68781
     assert known_so_far(flight(frame))[TARGET][150] == pytest.approx(

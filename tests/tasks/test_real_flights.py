@@ -24,7 +24,7 @@ NTSB, DASHLINK = "ntsb-dca22wa102", "666200402020631"
 
 @pytest.fixture(scope="module")
 def tables(recordings):
-    return cache(lambda name: analyze(next(recordings.glob(f"*/{name}.*"))))
+    return cache(lambda name: analyze(next(recordings.glob(f"*/{name}.*")), Profile(rate_hz=1)))
 
 
 @pytest.mark.parametrize(("name", "takeoff"), GARMIN.items())
@@ -120,3 +120,65 @@ def test_the_ntsb_flight_keeps_its_upset_and_no_fill(tables):
 def test_the_ntsb_upset_alerts_under_any_profile(recordings, profile):
     states = analyze(recordings / f"airline/{NTSB}.csv", profile)["states"]
     assert states.query("alert").start_s.min() == pytest.approx(761, abs=10)
+
+
+AIRLINERS = [
+    "654200108221320",
+    "655200207210903",
+    "657200110300711",
+    "657200208111142",
+    "666200407181014",
+    DASHLINK,
+]
+
+
+@pytest.mark.parametrize("name", AIRLINERS)
+def test_lift_off_and_touchdown_with_the_switch_withheld(recordings, tables, name):
+    profile = Profile(rate_hz=1, ignore=("WOW", "RALT", "WEIGHT ON WHEELS"))
+    found = analyze(next(recordings.glob(f"*/{name}.*")), profile)
+    assert (
+        found["signals"].on_ground.isna().all() and tables(name)["signals"].on_ground.notna().any()
+    )
+    for column in ("takeoff_s", "landing_s"):
+        assert found["flights"][column].item() == pytest.approx(
+            tables(name)["flights"][column].item(), abs=5
+        )
+
+
+@pytest.mark.parametrize("name", [*AIRLINERS, "g1000-sr22-cruise", "g1000-sr22-mountains"])
+def test_a_routine_flight_is_normal(tables, name):
+    states = tables(name)["states"]
+    seconds = (states.end_s - states.start_s).groupby(states.state).sum()
+    assert seconds["normal"] > 0.99 * seconds.sum()
+    assert set(tables(name)["maneuvers"].maneuver) <= {"climbing_turn", "descending_turn", "orbit"}
+
+
+@pytest.mark.parametrize(
+    ("name", "near_s"),
+    [
+        ("g1000-c172-circuits", [3449, 3654, 4840]),
+        ("g1000-c172-uneven-clock", [1800]),
+        ("g1000-c172-airwork", []),
+        (DASHLINK, []),
+    ],
+)
+def test_go_arounds(tables, name, near_s):
+    assert list(tables(name)["events"].query("event == 'go_around'").time_s) == pytest.approx(
+        near_s, abs=15
+    )
+
+
+def test_height_above_the_field_without_a_radio_altimeter(tables):
+    (row,), signals = (
+        tables("g1000-sr22-mountains")["flights"].itertuples(),
+        tables("g1000-sr22-mountains")["signals"],
+    )
+    height = signals.set_index("time_s").height_ft
+    assert 300 < height[row.takeoff_s + 45] < 1200 and 200 < height[row.landing_s - 45] < 900
+    assert height[row.landing_s + 5] == 0 and np.isnan(height[2000])
+
+
+def test_stalls_are_found_in_the_airwork_and_not_in_the_circuits(tables):
+    stalls = tables("g1000-c172-airwork")["maneuvers"].query("maneuver == 'stall'")
+    assert list(stalls.end_s) == pytest.approx([2637, 2738, 2893], abs=10)
+    assert "stall" not in set(tables("g1000-c172-circuits")["maneuvers"].maneuver)

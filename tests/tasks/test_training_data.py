@@ -47,9 +47,12 @@ def test_folds_are_by_flight():
 
 
 def test_a_stored_flight_is_the_cleaned_one_and_keeps_its_earlier_labels(tmp_path):
-    circuit().to_csv(tmp_path / "log.csv", index=False)
-    lake, cleaned = ingest(tmp_path / "lake", tmp_path / "log.csv"), flight(circuit())
+    frame = circuit()
+    frame.loc[200, "normal_g"] = frame.loc[[200, 300], "roll_deg"] = None
+    frame.to_csv(tmp_path / "log.csv", index=False)
+    lake, cleaned = ingest(tmp_path / "lake", tmp_path / "log.csv"), flight(frame)
     stored, _ = stored_flight(lake, cleaned.flight_id)
+    assert stored.bridged.any() and stored.bridged.tolist() == cleaned.bridged.tolist()
     assert stored.signals.channels.keys() == cleaned.signals.channels.keys()
     np.testing.assert_allclose(stored.signals["roll_deg"], cleaned.signals["roll_deg"], atol=1e-4)
 
