@@ -107,11 +107,8 @@ def spinner(doing: str) -> AbstractContextManager[object]:
 
 
 def _table(scores: Mapping[str, Mapping[str, float]]) -> str:
-    """Methods across and measures down, unless the methods are the more numerous."""
     measures = list(dict.fromkeys(name for each in scores.values() for name in each))
     cells = [[_figure(each.get(name)) for name in measures] for each in scores.values()]
-    if len(measures) > 8:
-        return printing.table(["", *scores], list(zip(measures, *cells, strict=True)))
     return printing.table(
         ["", *measures], [[name, *row] for name, row in zip(scores, cells, strict=True)]
     )

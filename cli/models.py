@@ -43,6 +43,8 @@ def models(
 
     store = Lake(lake).models
     versions, task = store.versions(), name.partition("-")[0]
+    if fleet is not None and action is Action.use:
+        Lake(lake).require_fleet(fleet)
     if action is Action.list:
         print(_listing(versions, store.current()))
     elif action is Action.rollback:
@@ -51,7 +53,11 @@ def models(
         whose = store.only_fleet(name) if fleet is None else fleet
         version = store.roll_back(name, whose)
         print(printing.printable(f"{name.capitalize()} for {fleet_name(whose)}: now {version}."))
-    elif action is Action.use and task in Task.__members__ and name == f"{task}-{SHIPPED_VERSION}":
+    elif (
+        action is Action.use
+        and task in (Task.maneuvers, Task.phases, Task.states)
+        and name == f"{task}-{SHIPPED_VERSION}"
+    ):
         store.switch(task, fleet or EVERY_FLEET, SHIPPED_VERSION)
         print(
             printing.printable(
@@ -69,7 +75,9 @@ def models(
 
 
 def fleet_name(fleet: str) -> str:
-    return {EVERY_FLEET: "every fleet", "": "flights of no fleet"}.get(fleet, f"the fleet {fleet}")
+    return {EVERY_FLEET: "every fleet without its own", "": "flights of no fleet"}.get(
+        fleet, f"the fleet {fleet}"
+    )
 
 
 def _listing(versions: dict[str, dict[str, Any]], current: dict[tuple[str, str], str]) -> str:

@@ -22,6 +22,9 @@ class Label:
     def span(self) -> tuple[float, float]:
         return self.start_s, self.end_s
 
+    def shifted(self, by_s: float) -> "Label":
+        return Label(self.start_s + by_s, self.end_s + by_s, self.label)
+
 
 def write_labels(path: Path, labels: Mapping[str, Iterable[Label]]) -> None:
     """Write `file,start_s,end_s,label`, where `file` is the end of a recording's path."""

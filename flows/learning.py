@@ -80,9 +80,7 @@ def evaluate_all(requests: Sequence[Request], count: int) -> list[Evaluation | s
 def _train(request: Request) -> PrefectFuture[Any]:
     # The frozen flights are flown while the model is fitted.
     new = _submit(fit_model, request, _fly(sorties.PRACTICE if request.task == "maneuvers" else []))
-    return _submit(
-        compare_versions, request, new, _fly([] if request.held_out() else sorties.FROZEN)
-    )
+    return _submit(compare_versions, request, new, _fly(sorties.FROZEN))
 
 
 def _fly(bookings: Sequence[sorties.Booking]) -> list[PrefectFuture[Any]]:

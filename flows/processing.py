@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flightlake.errors import UsageError
 from flightlake.flows.runtime import cores, orchestration
+from flightlake.lake.archives import with_archives
 from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.rows import among
@@ -13,6 +15,9 @@ from flightlake.lake.summary import Summary, summarise
 from flightlake.profile import Profile
 from flightlake.tasks.files import Job, find_jobs
 from flightlake.tasks.versions import versions_for
+
+if TYPE_CHECKING:
+    from flightlake.flows.flow_run import Cluster
 
 # A worker takes seconds to start, which fewer bytes than this do not repay.
 _BYTES_PER_WORKER = 100 * 2**20
@@ -43,38 +48,39 @@ def process(
         due = _due(jobs, writer)
         if due:
             progress(0, len(due))
-            _run(due, writer, workers or _worthwhile_workers(due), scheduler, progress)
+            with orchestration(workers or _worthwhile_workers(due), scheduler) as cluster:
+                _run(due, writer, cluster, progress)
+                # A flight read anew may no longer be the one that its copies were set aside for.
+                if again := _due(jobs, writer, rejected_too=False):
+                    _run(again, writer, cluster, progress)
         return summarise(writer, [job.row["path"] for job in jobs], unchanged=len(jobs) - len(due))
 
 
-def _due(jobs: Sequence[Job], writer: Writer) -> list[Job]:
-    """A rejected file is always tried again, since the cause may have been outside it.
+def _due(jobs: Sequence[Job], writer: Writer, rejected_too: bool = True) -> list[Job]:
+    """A rejected file is tried again in each run, since the cause may have been outside it.
 
     A rejected member is not: any such cause rejects its archive.
     """
     files = writer.read("files").select(["path", "status", *_UNCHANGED]).to_pylist()
-    outdated = _outdated(writer)
-    done = {
-        row["path"]: row
-        for row in files
-        if row["status"] != "rejected" and row["path"] not in outdated
-    }
-    return [
-        job
-        for job in jobs
-        if job.row["path"] not in done
-        or any(done[job.row["path"]][name] != job.row.get(name) for name in _UNCHANGED)
-    ]
+    rows, outdated = {row["path"]: row for row in files}, _outdated(writer)
+
+    def is_due(job: Job) -> bool:
+        row = rows.get(job.row["path"])
+        if row is None or row["status"] == "rejected":
+            return rejected_too
+        return row["path"] in outdated or any(row[name] != job.row.get(name) for name in _UNCHANGED)
+
+    return list(filter(is_due, jobs))
 
 
 def _outdated(writer: Writer) -> set[str]:
     """Files that still hold a flight analysed by models since replaced, and their archives."""
     current = cache(partial(versions_for, ModelStore(writer.store.root).pins()))
-    flights = writer.read("flights")
-    flights = flights.filter(among(flights, "file_hash", writer.read("files")["hash"].to_pylist()))
-    rows = flights.select(["path", "fleet", "models"]).to_pylist()
-    paths = {Path(row["path"]) for row in rows if row["models"] != current(row["fleet"])}
-    return {str(each) for path in paths for each in (path, *path.parents)}
+    flights = writer.read("flights").select(["file_hash", "fleet", "models"]).to_pylist()
+    hashes = {row["file_hash"] for row in flights if row["models"] != current(row["fleet"])}
+    files = writer.read("files")
+    paths = files.filter(among(files, "hash", hashes))["path"].to_pylist()
+    return with_archives(paths)
 
 
 def _worthwhile_workers(jobs: Sequence[Job]) -> int:
@@ -82,13 +88,10 @@ def _worthwhile_workers(jobs: Sequence[Job]) -> int:
     return int(min(cores(), len(jobs), 1 + size // _BYTES_PER_WORKER))
 
 
-def _run(
-    jobs: Sequence[Job], writer: Writer, workers: int, scheduler: str | None, progress: Progress
-) -> None:
-    with orchestration(workers, scheduler) as cluster:
-        from flightlake.flows.fan_out import ingest  # Prefect loads while its server starts.
+def _run(jobs: Sequence[Job], writer: Writer, cluster: "Cluster", progress: Progress) -> None:
+    from flightlake.flows.fan_out import ingest
 
-        def work() -> None:
-            ingest(jobs, writer, cluster.workers, lambda done: progress(done, max(done, len(jobs))))
+    def work() -> None:
+        ingest(jobs, writer, cluster.workers, lambda done: progress(done, max(done, len(jobs))))
 
-        cluster.run_flow("process", work, lake=str(writer.store.root), files=len(jobs))
+    cluster.run_flow("process", work, lake=str(writer.store.root), files=len(jobs))

@@ -52,6 +52,7 @@ def train(
     requests, outcomes = _requests(asked, labels, fleet, complete)
     if task != "forecast" and not fresh:
         requests = list(map(with_earlier_labels, requests))
+    requests = [replace(each, learned=store.learned(each.current)) for each in requests]
     with orchestration(workers or min(cores(), 8), scheduler) as cluster:
         from flightlake.flows import learning
 

@@ -34,7 +34,7 @@ class ManeuverModel:
     taught: Recogniser | None = None
     # Taught names that are another word for a catalogue maneuver.
     aliases: dict[str, str] = field(default_factory=dict)
-    # The users' own labels by flight, which stand as given.
+    # The users' own labels by flight, from its first airborne sample. They stand as given.
     labelled: dict[str, list[Label]] = field(default_factory=dict)
     version: str = "unsaved"
 

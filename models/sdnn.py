@@ -38,8 +38,10 @@ class Verdicts:
 
 
 class Sdnn(nn.Module):
-    def __init__(self, classes: int) -> None:
+    def __init__(self, classes: int, self_selecting: bool = True) -> None:
+        """Without self-selection it is the paper's plain DNN."""
         super().__init__()
+        self.self_selecting = self_selecting
         self.recurrent = nn.LSTM(WIDTH, _RECURRENT, 2, batch_first=True, bidirectional=True)
         self.moments = nn.Linear(2 * _RECURRENT, _SIDE)
         self.path = nn.Linear(STEPS, _SIDE)
@@ -61,7 +63,7 @@ class Sdnn(nn.Module):
         offered = torch.cat([torch.tanh(self.moments(states)), torch.stack(sides, dim=1)], dim=1)
         scores = self.score(torch.tanh(self.asks(fused)[:, None] + self.offers(offered)))
         attention = torch.softmax(scores, dim=1)
-        selected = (attention * offered).sum(dim=1)
+        selected = (attention * offered).sum(dim=1) * self.self_selecting
 
         # Each end is the mean position of the steps that look like it.
         places = (torch.arange(states.shape[1], device=states.device) + 0.5 - MARGIN) / STEPS

@@ -1,6 +1,7 @@
 """SRBM-GP (Wu and Chu 2017): window features, folded by the RBM stack, classified by the GP."""
 
-from dataclasses import asdict, dataclass, field
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import torch
@@ -42,6 +43,15 @@ class StateModel:
         stack.fine_tune(standard, abnormal, jitter)
         return cls(
             centre, spread, stack, GaussianProcess.fit(stack.encode(standard), abnormal, seed)
+        )
+
+    def refitted(self, features: Floats, abnormal: Mask, jitter: Floats, seed: int) -> "StateModel":
+        """Fine-tuned on from where it stands, with a new classifier."""
+        torch.manual_seed(seed)
+        standard, stack = _standardised(features, self.centre, self.spread), deepcopy(self.stack)
+        stack.fine_tune(standard, abnormal, jitter)
+        return replace(
+            self, stack=stack, process=GaussianProcess.fit(stack.encode(standard), abnormal, seed)
         )
 
     @classmethod

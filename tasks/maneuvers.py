@@ -50,16 +50,18 @@ def find_maneuvers(
     flight: Flight, smooth: Signals, search: Search, model: ManeuverModel
 ) -> list[Find]:
     """The flight's maneuvers in order, none inside another."""
-    given = [Find(*each.span, each.label) for each in model.labelled.get(flight.flight_id, ())]
+    airborne_s = flight.signals.at(int(flight.airborne.argmax()))
+    labels = [each.shifted(airborne_s) for each in model.labelled.get(flight.flight_id, ())]
     found: list[Find] = []
     if can_find_maneuvers(smooth):
         motion = Motion.of(smooth, flight.airborne)
         found = _catalogued(flight, motion, search, model)
         if model.taught:
             found = _with_taught(found, motion.either_way_round(), search, model)
-    # A confirmed find keeps the model's account of it.
-    given = [_confirming(each, found) for each in given]
-    return [find for find in without_overlaps([*given, *found]) if find.label != OTHER]
+    given = [_confirming(each, found) for each in labels if each.label != OTHER]
+    rejected = [Find(*each.span, OTHER) for each in labels if each.label == OTHER]
+    found = [find for find in found if not _crowded_out(find, _near(find, rejected))]
+    return without_overlaps([*given, *found])
 
 
 def proposals(
@@ -153,23 +155,30 @@ def _with_taught(
     return without_overlaps([*figures, *found])
 
 
-def _confirming(given: Find, found: list[Find]) -> Find:
+def _confirming(given: Label, found: list[Find]) -> Find:
+    """A user's label, with the model's account of it where the model agrees."""
     same = (
         each for each in found if each.label == given.label and overlap(each.span, given.span) > 0.5
     )
-    return replace(next(same, given), start_s=given.start_s, end_s=given.end_s, confidence=1.0)
+    return replace(
+        next(same, Find(*given.span, given.label)),
+        start_s=given.start_s,
+        end_s=given.end_s,
+        confidence=1.0,
+    )
 
 
 def without_overlaps(finds: Sequence[Find]) -> list[Find]:
     """In order of time; of finds that share much of it, the first given. Neighbours may touch."""
     kept: list[Find] = []
     for find in finds:
-        near = [
-            other for other in kept if other.start_s < find.end_s and other.end_s > find.start_s
-        ]
-        if not _crowded_out(find, near):
+        if not _crowded_out(find, _near(find, kept)):
             kept.append(find)
     return sorted(kept, key=lambda find: find.start_s)
+
+
+def _near(find: Find, others: list[Find]) -> list[Find]:
+    return [other for other in others if other.start_s < find.end_s and other.end_s > find.start_s]
 
 
 def _crowded_out(find: Find, others: list[Find]) -> bool:

@@ -57,7 +57,7 @@ def find_states(
     judged = assessable(windows)
     inputs, starts = model_inputs(windows, category)[judged], windows.start_s[judged]
     verdicts = model.probability(inputs)
-    signals, unrest, rows = flight.signals, _unrest(windows), []
+    signals, unrest, rows = flight.signals, unrest_of(windows), []
     for first, last in runs(flight.airborne):
         start_s, end_s = signals.at(first), min(signals.at(last), signals.end_s)
         edges = np.append(np.arange(start_s, max(end_s - 0.5, start_s + 1e-3)), end_s)
@@ -103,7 +103,7 @@ def _by_second(seconds: Floats, starts: Floats, verdicts: Floats, unrest: Floats
     return covered * (1 + close_gaps(abnormal, 6))
 
 
-def _unrest(windows: Windows) -> Floats:
+def unrest_of(windows: Windows) -> Floats:
     """How far from ordinary the flight is at each instant, over all the series."""
     strays = [
         ((windows.series[name] - AT_REST[name]) / _ORDINARY[name][0]) ** 2 for name in WINDOW_SERIES

@@ -88,3 +88,14 @@ def test_empty_times_mean_each_whole_flight_and_each_task_takes_its_own(read):
 def test_one_decimal_mark_holds_for_the_whole_file(read):
     (labels,) = read("file;start_s;end_s;label\ntwo.csv;1.800;1.850,5;loop\n").values()
     assert labels == [Label(1800, 1850.5, "loop")]
+
+
+def test_rejecting_a_maneuver_does_not_call_the_stretch_normal(read):
+    states = "file,start_s,end_s,label\na/log.csv,100,130,abnormal\na/log.csv,200,230,other\n"
+    for text, expected in (
+        (states, ["abnormal", "normal"]),
+        (states + "a/log.csv,1,9,loop", ["abnormal"]),
+    ):
+        assert [
+            each.label for labels in read(text, "states").values() for each in labels
+        ] == expected

@@ -1,7 +1,8 @@
 """The rows of `files` that lie inside an archive."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import accumulate
+from pathlib import PurePath
 
 import pyarrow as pa
 
@@ -21,3 +22,8 @@ def members_of(files: pa.Table, paths: Collection[str]) -> set[str]:
         for path in files["path"].to_pylist()
         if not archives.isdisjoint(accumulate(path.split("/")[:-1], "{}/{}".format))
     }
+
+
+def with_archives(paths: Iterable[str]) -> set[str]:
+    """These paths and all above them, among which is any archive that holds one."""
+    return {str(each) for path in map(PurePath, paths) for each in (path, *path.parents)}

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flightlake.lake import duplicates, rows
-from flightlake.lake.archives import members_of
+from flightlake.lake.archives import members_of, with_archives
 from flightlake.lake.rows import Row, among, without
 from flightlake.lake.schema import TABLES
 from flightlake.lake.staging import StagedFile, StagedFlight, month_of
@@ -45,23 +45,26 @@ class Writer:
         """Add these files and their flights. A file counts as done only once this returns."""
         arrivals = [flight for file in files for flight in file.flights]
         with self.store.locked():
-            flights = self.read("flights")
-            before = _rivals(flights, [flight.row for flight in arrivals])
-            register = duplicates.Register(before)
-            for flight in arrivals:
-                register.admit(flight.row)
+            flights, known = self.read("flights"), self.read("files")
+            before = _rivals(flights, files)
+            register, reread = duplicates.Register(before), set[str]()
+            for file in files:
+                earlier = _earlier_reading(file, register, known)
+                register.reread(earlier, [flight.row for flight in file.flights])
+                reread |= {each["flight_id"] for each in earlier}
             added = [
                 each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row
             ]
             removed = [each for each in before if register.kept.get(each["flight_id"]) is not each]
 
+            known = _unsettled(known, self.read("duplicates"), reread - register.kept.keys())
             copies = self._copies(register)
             staying = without(flights, "flight_id", {each["flight_id"] for each in removed})
             flights = pa.concat_tables([staying, *(each.small["flights"] for each in added)])
             changed = {
                 table_file("duplicates"): ("duplicates", copies),
                 **self._monthly(added, removed),
-                table_file("files"): ("files", self._files(files, flights, copies)),
+                table_file("files"): ("files", _files(known, files, flights, copies)),
             }
             moves = {
                 table_file(table, month_of(flight.row), flight.row["flight_id"]): staged
@@ -97,7 +100,7 @@ class Writer:
 
     def _copies(self, register: duplicates.Register) -> pa.Table:
         """The `duplicates` table, with every old id leading straight to a flight that is kept."""
-        successor = {flight["flight_id"]: winner for flight, winner in register.set_aside}
+        successor = {f["flight_id"]: to for f, to in register.set_aside if to != f["flight_id"]}
         known = self.read("duplicates")
         touched = pc.or_(
             among(known, "kept_flight_id", successor),
@@ -116,26 +119,62 @@ class Writer:
                 copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor
             ):
                 copy["kept_flight_id"] = successor[copy["kept_flight_id"]]
-        new = rows.from_rows("duplicates", list(copies.values()))
+        new = rows.from_rows(
+            "duplicates", [each for each in copies.values() if each["kept_flight_id"]]
+        )
         return pa.concat_tables([known.filter(pc.invert(touched)), new])
 
-    def _files(self, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table) -> pa.Table:
-        """The `files` table, where a file whose flights are all set aside is a duplicate."""
-        arrived = rows.from_rows("files", [file.row for file in files])
-        known, paths = self.read("files"), {file.row["path"] for file in files}
-        known = without(known, "path", paths | members_of(known, paths))
-        known = pa.concat_tables([known, arrived])
-        set_aside = pc.and_(
-            among(known, "status", ("processed", "duplicate")),
-            pc.and_not(
-                pc.is_in(_source(known, "hash"), _source(copies, "file_hash")),
-                pc.is_in(_source(known, "hash"), _source(flights, "file_hash")),
-            ),
+
+def _files(
+    known: pa.Table, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table
+) -> pa.Table:
+    """The `files` table, where a file whose flights are all set aside is a duplicate."""
+    arrived = rows.from_rows("files", [file.row for file in files])
+    paths = {file.row["path"] for file in files}
+    known = without(known, "path", paths | members_of(known, paths))
+    known = pa.concat_tables([known, arrived])
+    set_aside = pc.and_(
+        among(known, "status", ("processed", "duplicate")),
+        pc.and_not(
+            pc.is_in(_source(known, "hash"), _source(copies, "file_hash")),
+            pc.is_in(_source(known, "hash"), _source(flights, "file_hash")),
+        ),
+    )
+    return _updated(known, set_aside, status="duplicate", reason=_DUPLICATE)
+
+
+def _updated(table: pa.Table, where: pa.Array, **texts: str | None) -> pa.Table:
+    for column, text in texts.items():
+        updated = pc.if_else(where, pa.scalar(text, pa.string()), table[column])
+        table = table.set_column(table.schema.get_field_index(column), column, updated)
+    return table
+
+
+def _earlier_reading(file: StagedFile, register: duplicates.Register, known: pa.Table) -> list[Row]:
+    """The kept flights from this file's very bytes that its new reading replaces, in order."""
+    if file.row["status"] not in ("processed", "ground_only"):
+        return []
+    arriving = {(each.row["fleet"], each.row["models"]) for each in file.flights}
+
+    def replaced(old: Row) -> bool:
+        """At another path they stand, unless the file has moved or the models are newer."""
+        if old["path"] == file.row["path"]:
+            return True
+        there = known.filter(among(known, "path", [old["path"]]))["hash"].to_pylist()
+        moved = there not in ([], [old["file_hash"]]) or not any(
+            Path(each).is_file() for each in with_archives([old["path"]])
         )
-        for column, text in (("status", "duplicate"), ("reason", _DUPLICATE)):
-            updated = pc.if_else(set_aside, text, known[column])
-            known = known.set_column(known.schema.get_field_index(column), column, updated)
-        return known
+        newer = any(fleet == old["fleet"] and models != old["models"] for fleet, models in arriving)
+        return bool(arriving) and (moved or newer)
+
+    same = (each for each in register.kept.values() if each["file_hash"] == file.row["hash"])
+    return sorted(filter(replaced, same), key=lambda each: each["start_s"])
+
+
+def _unsettled(known: pa.Table, copies: pa.Table, gone: set[str]) -> pa.Table:
+    """`files`, with those set aside for a flight that has since changed marked to be read again."""
+    paths = copies.filter(among(copies, "kept_flight_id", gone))["path"].to_pylist()
+    return _updated(known, among(known, "path", with_archives(paths)), profile_hash=None)
 
 
 def _source(table: pa.Table, hash_column: str) -> pa.Array:
@@ -143,8 +182,9 @@ def _source(table: pa.Table, hash_column: str) -> pa.Array:
     return pc.binary_join_element_wise(table[hash_column], table["path"], " ").combine_chunks()
 
 
-def _rivals(flights: pa.Table, arrivals: list[Row]) -> list[Row]:
+def _rivals(flights: pa.Table, files: Sequence[StagedFile]) -> list[Row]:
     """The lake's flights that could be the same as one of these, whatever their month."""
+    arrivals = [flight.row for file in files for flight in file.flights]
     # A flight that began more than two days earlier is over, so only starts need be compared.
     days = {day - back for each in arrivals for day in duplicates.days(each) for back in range(3)}
     day = pc.divide(flights["start_time"].cast(pa.int64()), 86_400_000_000)
@@ -152,6 +192,6 @@ def _rivals(flights: pa.Table, arrivals: list[Row]) -> list[Row]:
         among(flights, "aircraft", {each["aircraft"] for each in arrivals}),
         pc.is_in(day, pa.array(days, pa.int64())),
     )
-    for column in ("fingerprint", "file_hash"):
-        near = pc.or_(near, among(flights, column, {each[column] for each in arrivals}))
+    near = pc.or_(near, among(flights, "fingerprint", {each["fingerprint"] for each in arrivals}))
+    near = pc.or_(near, among(flights, "file_hash", {file.row.get("hash") for file in files}))
     return list(flights.filter(near).to_pylist())

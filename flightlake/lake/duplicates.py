@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from datetime import timedelta
 
 from flightlake.lake.rows import Row
@@ -17,24 +17,33 @@ class Register:
 
     def __init__(self, kept: Iterable[Row]) -> None:
         self.kept: dict[str, Row] = {}
-        # Each flight set aside, with the id of the one that took its place.
-        self.set_aside: list[tuple[Row, str]] = []
+        # Each flight set aside, with the id of the one that took its place, if one did.
+        self.set_aside: list[tuple[Row, str | None]] = []
         self._by_key: defaultdict[Hashable, set[str]] = defaultdict(set)
         for flight in kept:
             self._keep(flight)
 
-    def admit(self, new: Row) -> None:
+    def reread(self, old: Sequence[Row], new: Sequence[Row]) -> None:
+        """One file's flights, in place of those from an earlier reading of the same bytes."""
+        for flight in old:
+            self.kept.pop(flight["flight_id"], None)
+        winners = list(map(self._admit, new))
+        for n, flight in enumerate(old):
+            # A new profile can change every time in the file, but not the order of its flights.
+            self.set_aside.append((flight, winners[n * len(new) // len(old)] if new else None))
+
+    def _admit(self, new: Row) -> str:
         ids = {flight_id for key in _keys(new) for flight_id in self._by_key[key]}
         rivals = [self.kept[flight_id] for flight_id in sorted(ids & self.kept.keys())]
-        winners = [old for old in rivals if not _rereads(new, old) and _beats(old, new)]
-        winner = max(winners, key=_rank, default=new)
+        if winners := [old for old in rivals if _beats(old, new)]:
+            winner = max(winners, key=_rank)["flight_id"]
+            self.set_aside.append((new, winner))
+            return winner
         for old in rivals:
-            if _rereads(new, old) or (winner is new and _beats(new, old)):
-                self.set_aside.append((self.kept.pop(old["flight_id"]), winner["flight_id"]))
-        if winner is new:
-            self._keep(new)
-        else:
-            self.set_aside.append((new, winner["flight_id"]))
+            if _beats(new, old):
+                self.set_aside.append((self.kept.pop(old["flight_id"]), new["flight_id"]))
+        self._keep(new)
+        return new["flight_id"]
 
     def _keep(self, flight: Row) -> None:
         self.kept[flight["flight_id"]] = flight
@@ -55,11 +64,6 @@ def _keys(flight: Row) -> set[Hashable]:
     """Two flights can be the same one only if they share a key."""
     dated = {(flight["aircraft"], day) for day in days(flight) if flight["aircraft"]}
     return {flight["fingerprint"], flight["file_hash"], *dated}
-
-
-def _rereads(new: Row, old: Row) -> bool:
-    """The same file again, perhaps under another profile: the newer reading stands."""
-    return new["path"] == old["path"] and _contains(new, old)
 
 
 def _contains(a: Row, b: Row) -> bool:

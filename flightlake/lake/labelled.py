@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ _SHORTEST_MANEUVER_S, _LONGEST_MANEUVER_S = 1, 1800
 _BELONGS: dict[str, Callable[[str], bool]] = {
     "maneuvers": lambda name: name not in (*PHASES, NORMAL, ABNORMAL),
     "phases": lambda name: name in PHASES,
-    "states": lambda name: name in (NORMAL, ABNORMAL, OTHER),
+    "states": lambda name: name in (NORMAL, ABNORMAL),
 }
 
 
@@ -32,6 +33,7 @@ class _Recorded(NamedTuple):
     start_s: float
     end_s: float
     status: str
+    checks: str
 
 
 def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
@@ -39,11 +41,19 @@ def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
     rows, problems = read_label_rows(path)
     recorded = _recordings_by_name(lake)
     taken: defaultdict[str, list[tuple[int, Label]]] = defaultdict(list)
+    # Beside maneuver labels `other` rejects a maneuver, which does not make the stretch normal.
+    names = {row.label for row in rows}
+    if (
+        task == "states"
+        and names & {NORMAL, ABNORMAL}
+        and not any(map(_BELONGS["maneuvers"], names - {OTHER}))
+    ):
+        rows = [replace(row, label=NORMAL) if row.label == OTHER else row for row in rows]
     for row in rows:
         try:
             _check_spelling(row.label, (*CATALOGUE, *PHASES, NORMAL, ABNORMAL, OTHER))
             if _BELONGS[task](row.label):
-                for flight_id, label in _placed(row, recorded[_parts(row.file)[-1]]):
+                for flight_id, label in _placed(row, task, recorded[_parts(row.file)[-1]]):
                     _check(label, task, taken[flight_id])
                     taken[flight_id].append((row.line, label))
         except ValueError as error:
@@ -67,21 +77,13 @@ def _parts(path: str) -> list[str]:
 
 
 def _recordings_by_name(lake: Lake) -> defaultdict[str, list[_Recorded]]:
-    """Each flight under its file's name, and under that of any copy with the very same samples.
+    """Each flight under the name of every file that now holds the bytes that it was read from.
 
-    An overwritten file stands for what it holds now.
+    Another recording of the same flight has another clock, so its times cannot be used.
     """
     found = lake.run(
-        """
-        with sources as (
-            select flight_id, path, file_hash from flights
-            union select flight_id, path, file_hash from duplicates where flight_id = kept_flight_id
-        )
-        select files.path, flight_id, start_s, end_s, status
-        from files
-        left join sources on sources.path = files.path and sources.file_hash = files.hash
-        left join flights using (flight_id)
-        """,
+        "select files.path, flight_id, start_s, end_s, status, checks "
+        "from files left join flights on flights.file_hash = files.hash",
         lambda result: result.fetchall(),
     )
     by_name = defaultdict(list)
@@ -90,7 +92,7 @@ def _recordings_by_name(lake: Lake) -> defaultdict[str, list[_Recorded]]:
     return by_name
 
 
-def _placed(row: LabelRow, named: list[_Recorded]) -> list[tuple[str, Label]]:
+def _placed(row: LabelRow, task: str, named: list[_Recorded]) -> list[tuple[str, Label]]:
     ending = _parts(row.file)
     matches = [each for each in named if _parts(each.path)[-len(ending) :] == ending]
     paths = sorted({each.path for each in matches})
@@ -102,6 +104,10 @@ def _placed(row: LabelRow, named: list[_Recorded]) -> list[tuple[str, Label]]:
     if not flights:
         raise ValueError(
             f"'{row.file}' has no flight of its own: its status is {matches[0].status}"
+        )
+    if not any(task in each.checks.split(",") for each in flights.values()):
+        raise ValueError(
+            f"'{row.file}' lacks the channels for {task}; `flightlake inspect` lists them"
         )
     if row.span is None:
         return [(key, Label(each.start_s, each.end_s, row.label)) for key, each in flights.items()]

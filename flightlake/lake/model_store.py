@@ -56,6 +56,10 @@ class ModelStore:
         """The labels that a version was trained on."""
         return self._store.read(_file(weights.stem, "json")) if weights else None
 
+    def learned(self, weights: Path | None) -> frozenset[str]:
+        """The flights that a version was trained on."""
+        return frozenset(self.versions()[weights.stem]["data"]["flights"] if weights else ())
+
     def register(
         self,
         task: str,

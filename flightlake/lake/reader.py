@@ -56,6 +56,15 @@ class Lake:
             raise UsageError(f"the lake has no flight {flight_id}")
         return found[0]
 
+    def require_fleet(self, fleet: str) -> None:
+        found = self.run(
+            "select distinct coalesce(fleet, '') from flights order by 1",
+            lambda result: result.fetchall(),
+        )
+        if (fleet,) not in found:
+            known = ", ".join(name for (name,) in found if name) or "none"
+            raise UsageError(f"the lake has no fleet '{fleet}'; it has {known}")
+
     def run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyRelation], Result]) -> Result:
         """What `fetch` makes of the query's result."""
         attempt = 0

@@ -21,6 +21,7 @@ from flightlake.tasks.training.teaching import teach
 
 # The comparison has only a few flights, on which one find more or less moves a score this much.
 _NOISE = 0.02
+_FORGOTTEN = 0.05
 _USUAL_FORECASTERS = ("capsnet", "boosted_trees", "ridge", "last_value")
 
 _SCORERS: dict[str, Callable[[Iterable[Example], Any], dict[str, float]]] = {
@@ -39,20 +40,27 @@ def fit(request: Request, practice: Sequence[Example]) -> Any:
     examples = stored_examples(request.only(request.labels.keys() - request.held_out()))
     current = getattr(current_models(request), request.task)
     if request.task == "maneuvers":
-        return replace(teach(current, examples, practice, request.seed), labelled=request.labels)
+        return replace(
+            teach(current, examples, practice, request.seed), labelled=request.from_lift_off()
+        )
     return (fit_phases if request.task == "phases" else fit_states)(examples, request.seed, current)
 
 
 def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
-    """Score both versions on the held-out flights, or with none on the simulated `frozen` ones."""
+    """Score both versions on the held-out flights, and on the simulated `frozen` ones."""
     held_out, current = request.held_out(), getattr(current_models(request), request.task)
+    sets: dict[str, Callable[[], Iterable[Example]]] = {"simulated": lambda: frozen}
+    if held_out:
+        sets = {"held out": lambda: stored_examples(request.only(held_out))} | sets
     scores: Scores = {
-        name: _SCORERS[request.task](
-            stored_examples(request.only(held_out)) if held_out else frozen, model
-        )
+        f"{name}, {where}": _SCORERS[request.task](flights(), model)
+        for where, flights in sets.items()
         for name, model in (("new", new), ("current", current))
     }
-    ours, theirs = (next(iter(each.values())) for each in scores.values())
+    headlines = [next(iter(each.values())) for each in scores.values()]
+    # Beside real flights, the simulated ones only show that the new version has not forgotten.
+    margins = zip(headlines[::2], headlines[1::2], (_NOISE, _FORGOTTEN), strict=False)
+    no_worse = all(ours >= theirs - margin for ours, theirs, margin in margins)
     scored_on = (
         f"{len(held_out)} held-out flights" if held_out else f"{len(frozen)} simulated flights"
     )
@@ -60,7 +68,7 @@ def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
     about = _about(
         request, held_out, scored_on, scores, {"labels": dict(sorted(counts.items()))}, {}
     )
-    return Trained(new.weights().to_bytes(), about, no_worse=ours >= theirs - _NOISE)
+    return Trained(new.weights().to_bytes(), about, no_worse)
 
 
 def _about(

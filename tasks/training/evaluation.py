@@ -10,6 +10,7 @@ from flightlake.models.cart import Tree
 from flightlake.models.forecasters import METHODS
 from flightlake.report.latent import Latent, latent_page
 from flightlake.tasks.phases import FEATURE_NAMES
+from flightlake.tasks.training.comparisons import as_published, three_patterns
 from flightlake.tasks.training.courses import current_models, forecast_contest
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.matching import score_maneuvers
@@ -38,7 +39,20 @@ def evaluate(request: Request, simulated: Mapping[str, Sequence[Example]]) -> Ev
 
 def _maneuvers(request: Request, sets: FlightSets) -> Evaluation:
     model = current_models(request).maneuvers
-    return Evaluation({title: score_maneuvers(flights(), model) for title, flights in sets.items()})
+    tables = {
+        f"{title}: {part}": scores
+        for title, flights in sets.items()
+        for part, scores in score_maneuvers(flights(), model).items()
+    }
+    if not request.labels:
+        # Both recordings of a sortie fall on one side.
+        halves = [
+            [e for flights in sets.values() for e in list(flights())[side::2]] for side in (0, 1)
+        ]
+        title = "The papers' methods without definitions, trained on half and scored on the rest"
+        tables[title] = as_published(halves[0], halves[1], request.seed)
+    tables["The LSTM paper's three synthetic patterns"] = three_patterns(request.seed)
+    return Evaluation(tables)
 
 
 def _phases(request: Request, sets: FlightSets) -> Evaluation:

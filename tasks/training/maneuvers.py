@@ -27,18 +27,21 @@ from flightlake.tasks.training.recogniser import Flown, Recipe, fit_recogniser
 _CLEARLY_BETTER = 0.015
 
 
+def as_flown(example: Example) -> Flown:
+    motion = Motion.of(example.smooth, example.flight.airborne)
+    return Flown(motion, example.maneuvers, proposed=airborne_turns(example.flight.signals, motion))
+
+
 def fit_catalogued(examples: Sequence[Example], seed: int, device: Device = None) -> Recogniser:
-    flown = []
-    for each in examples:
-        motion = Motion.of(each.smooth, each.flight.airborne)
-        flown.append(
-            Flown(motion, each.maneuvers, proposed=airborne_turns(each.flight.signals, motion))
-        )
-    return fit_recogniser(flown, list(CATALOGUE), Recipe(), seed, device)
+    return fit_recogniser(list(map(as_flown, examples)), list(CATALOGUE), Recipe(), seed, device)
 
 
 def fit_lstm(
-    examples: Sequence[Example], seed: int, epochs: int = 12, device: Device = None
+    examples: Sequence[Example],
+    seed: int,
+    names: Sequence[str] = tuple(CATALOGUE),
+    epochs: int = 12,
+    device: Device = None,
 ) -> SlidingLstm:
     torch.manual_seed(seed)
     series, classes = [], []
@@ -50,8 +53,8 @@ def fit_lstm(
         for label in example.maneuvers:
             inset = LSTM_INSET * (label.end_s - label.start_s)
             inside = (instants > label.start_s + inset) & (instants < label.end_s - inset)
-            classes[-1][inside] = list(CATALOGUE).index(label.label) + 1
-    lstm = SlidingLstm(WIDTH, len(CATALOGUE) + 1).to(pick_device(device))
+            classes[-1][inside] = names.index(label.label) + 1
+    lstm = SlidingLstm(WIDTH, len(names) + 1).to(pick_device(device))
     lstm.fit(series, classes, epochs)
     return lstm
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from flightlake.labels import OTHER, Label
 from flightlake.models.maneuver_model import ManeuverModel
-from flightlake.models.motion import Motion
 from flightlake.models.recogniser import Find
 from flightlake.spans import overlap, shared_s
-from flightlake.tasks.maneuvers import Search, find_maneuvers, resolved
+from flightlake.tasks.maneuvers import Search, find_maneuvers
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.scores import Scores
 
@@ -38,6 +37,11 @@ class Tally:
     right: Counter[str] = field(default_factory=Counter)
     # Each find's confidence, and whether it was right.
     judged: list[tuple[float, bool]] = field(default_factory=list)
+    # By (flown, found). `OTHER` stands for a miss, and for a find where nothing was flown.
+    confusion: Counter[tuple[str, str]] = field(default_factory=Counter)
+    # How far each end of each right find lies from the label's.
+    ends_off_s: list[float] = field(default_factory=list)
+    hours: float = 0.0
 
     @classmethod
     def of(
@@ -60,6 +64,57 @@ class Tally:
         self.found.update(find.label for find in finds)
         self.right.update(label.label for label in labels if is_right(label, finds))
         self.judged += [(find.confidence, is_right(find, labels)) for find in finds]
+        self._add_pairs([each for each in labels if each.label != OTHER], finds)
+        known_s = example.flight.airborne.sum() / example.smooth.rate_hz
+        self.hours += (
+            known_s if example.complete else sum(e.end_s - e.start_s for e in labels)
+        ) / 3600
+
+    def _add_pairs(self, labels: Sequence[Label], finds: Sequence[Find]) -> None:
+        unmatched = list(finds)
+        for label in labels:
+            find = next((each for each in unmatched if overlap(each.span, label.span) >= 0.5), None)
+            self.confusion[label.label, find.label if find else OTHER] += 1
+            if find:
+                unmatched.remove(find)
+            if find and find.label == label.label:
+                self.ends_off_s += [
+                    abs(find.start_s - label.start_s),
+                    abs(find.end_s - label.end_s),
+                ]
+        self.confusion.update((OTHER, find.label) for find in unmatched)
+
+    def overall(self) -> dict[str, float]:
+        right = self.right.total()
+        return {
+            "weighted F1": self.weighted_f1(),
+            "precision": right / max(self.found.total(), 1),
+            "recall": right / max(self.true.total(), 1),
+            "mean end error, s": float(np.mean(self.ends_off_s or [np.nan])),
+            "false finds an hour": (self.found.total() - right) / max(self.hours, 1e-9),
+            "calibration error": self.calibration_error(),
+        }
+
+    def by_class(self) -> Scores:
+        return {
+            name: {
+                "precision": self.right[name] / max(self.found[name], 1),
+                "recall": self.right[name] / self.true[name],
+                "F1": score,
+                "cases": self.true[name],
+            }
+            for name, score in self.f1().items()
+        }
+
+    def matrix(self) -> Scores:
+        """Flown down and found across, with the columns numbered as the rows are."""
+        names = [*sorted(self.true.keys() | self.found.keys()), OTHER]
+        return {
+            f"{row} {flown}": {
+                str(n): self.confusion[flown, found] for n, found in enumerate(names, 1)
+            }
+            for row, flown in enumerate(names, 1)
+        }
 
     def f1(self) -> dict[str, float]:
         return {
@@ -80,27 +135,13 @@ class Tally:
         return float(np.abs(gaps).sum() / max(len(right), 1))
 
 
-def _networks_alone(example: Example, model: ManeuverModel) -> list[Find]:
-    """UADTW and SDNN as published: a search for every class, and no definition applied."""
-    motion = Motion.of(example.smooth, example.flight.airborne)
-    return resolved(model.catalogued.find(motion, Search(example.category).wanted))
-
-
-def score_maneuvers(examples: Iterable[Example], model: ManeuverModel) -> Scores:
-    tallies = {name: Tally() for name in (*_METHODS, "SDNN, no definitions")}
+def score_maneuvers(examples: Iterable[Example], model: ManeuverModel) -> dict[str, Scores]:
+    tallies = {name: Tally() for name in _METHODS}
     for example in examples:
         for name, method in _METHODS.items():
             tallies[name].add(example, finds_in(example, model, method))
-        if example.simulated:
-            tallies["SDNN, no definitions"].add(example, _networks_alone(example, model))
-    scores: Scores = {
-        name: {
-            "weighted F1": each.weighted_f1(),
-            **each.f1(),
-            "calibration error": each.calibration_error(),
-        }
-        for name, each in tallies.items()
-        if each.true or each.found
+    return {
+        "by method": {name: each.overall() for name, each in tallies.items()},
+        "the default, by class": tallies["default"].by_class(),
+        "the default's confusion matrix": tallies["default"].matrix(),
     }
-    cases = tallies["default"].true
-    return scores | {"cases": {"weighted F1": cases.total(), **cases}}

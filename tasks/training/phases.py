@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from flightlake.arrays import Ints, moving_mean
+from flightlake.errors import UsageError
 from flightlake.labels import PHASES, Label
 from flightlake.models.cart import Tree
 from flightlake.tasks.phases import as_labels, find_phases, phase_features
@@ -89,6 +90,8 @@ def score_phases(examples: Iterable[Example], trees: Mapping[str, Tree]) -> Scor
         known = truth != _UNLABELLED
         for name, method in methods.items():
             np.add.at(tables[name], (truth[known], by_second(method(example), example)[known]), 1)
+    if not tables["fixed thresholds"].any():
+        raise UsageError("the labels cover no whole second")
     scores = {}
     for name, table in tables.items():
         right, true, found = table.diagonal(), table.sum(axis=1), table.sum(axis=0)[:-1]

@@ -41,6 +41,7 @@ class Recipe:
     others: int = 60
     # The search's limits, as a multiple of the distance that nearly all examples fall within.
     room: float = 1.5
+    self_selecting: bool = True
 
 
 def fit_recogniser(
@@ -48,8 +49,10 @@ def fit_recogniser(
 ) -> Recogniser:
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    uadtw = _fit_search(flown, names, recipe, rng, device)
-    recogniser = Recogniser(uadtw, Sdnn(len(names) + 1).to(pick_device(device)))
+    uadtw = fit_search(flown, names, recipe, rng, device)
+    recogniser = Recogniser(
+        uadtw, Sdnn(len(names) + 1, recipe.self_selecting).to(pick_device(device))
+    )
     searched = [
         uadtw.search(each.motion, set(names) - set(TURNS) if each.proposed else names)[0]
         for each in flown
@@ -76,7 +79,7 @@ def _roughly(spans: Floats, spread: float | Floats, rng: np.random.Generator) ->
     return spans + rng.uniform(-1, 1, spans.shape) * spread * np.diff(spans)
 
 
-def _fit_search(
+def fit_search(
     flown: Sequence[Flown],
     names: list[str],
     recipe: Recipe,

@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
-from flightlake.errors import UsageError
 from flightlake.labels import Label
 from flightlake.lake import Lake
 from flightlake.lake.labelled import FlightLabels, labels_in_lake
@@ -30,6 +29,8 @@ class Request:
     labels: FlightLabels = field(default_factory=dict)
     # The flights whose unlabelled time holds nothing of note.
     complete: frozenset[str] = frozenset()
+    # The flights that the current version learned, on which it cannot be tested.
+    learned: frozenset[str] = frozenset()
     target: str = "flight_path_deg"
     methods: tuple[str, ...] = ()
 
@@ -46,7 +47,11 @@ class Request:
         names = {key: {label.label for label in each} for key, each in self.labels.items()}
         flights_with = Counter(name for each in names.values() for name in each)
         chosen: set[str] = set()
-        for key in sorted(self.labels, key=_shuffled):
+        # A forecaster cannot do without a validation flight, so it takes a learned one if it must.
+        eligible = self.labels.keys() - self.learned or (
+            self.labels.keys() if self.task == "forecast" else ()
+        )
+        for key in sorted(eligible, key=_shuffled):
             if len(chosen) < max(len(self.labels) // 4, 1) and all(
                 flights_with[name] > 1 for name in names[key]
             ):
@@ -55,8 +60,38 @@ class Request:
         return chosen
 
     def stored_labels(self) -> bytes:
-        labels = {key: list(map(astuple, each)) for key, each in self.labels.items()}
-        return json.dumps({"labels": labels, "complete": sorted(self.complete)}).encode()
+        """With each flight's clock, since a fuller recording of it may start at another moment."""
+        clocks = _clocks(Lake(self.lake))
+        flights = {
+            key: {
+                "clock": clocks[key][1:],
+                "complete": key in self.complete,
+                "labels": list(map(astuple, each)),
+            }
+            for key, each in self.labels.items()
+        }
+        return json.dumps(flights).encode()
+
+    def from_lift_off(self) -> FlightLabels:
+        """The labels in seconds from each flight's first airborne sample."""
+        clocks = _clocks(Lake(self.lake))
+        return {
+            key: [each.shifted(-clocks[key][2]) for each in labels]
+            for key, labels in self.labels.items()
+        }
+
+
+def _clocks(lake: Lake) -> dict[str, tuple[str, float | None, float]]:
+    """By id, old ones too: the kept id, the UTC second of its zero, and its first in the air."""
+    sql = """
+        with ids as (
+            select flight_id as id, kept_flight_id as flight_id from duplicates
+            union select flight_id, flight_id from flights
+        )
+        select id, flight_id, epoch(start_time) - start_s, (covered_s::json ->> '$[0][0]')::double
+        from ids join flights using (flight_id)
+    """
+    return {key: tuple(clock) for key, *clock in lake.run(sql, lambda result: result.fetchall())}
 
 
 def _shuffled(flight_id: str) -> bytes:
@@ -71,41 +106,29 @@ def with_labels(request: Request, file: Path, complete: bool) -> Request:
 def with_earlier_labels(request: Request) -> Request:
     """What the current version was taught is kept, except where the new labels overrule it."""
     lake = Lake(request.lake)
-    earlier = json.loads(lake.models.labels(request.current) or '{"labels": {}, "complete": []}')
-    present = {
-        key
-        for (key,) in lake.run(
-            "select flight_id from flights union select flight_id from duplicates",
-            lambda result: result.fetchall(),
-        )
-    }
-    labels = dict(request.labels)
-    for key in earlier["labels"].keys() & present - request.complete:
-        new, old = labels.get(key, []), (Label(*each) for each in earlier["labels"][key])
-        kept = [
-            o
-            for o in old
-            if not any(
-                2 * shared_s(o.span, n.span) > min(o.end_s - o.start_s, n.end_s - n.start_s)
-                for n in new
-            )
-        ]
+    clocks, labels, complete = _clocks(lake), dict(request.labels), set(request.complete)
+    for old_id, earlier in json.loads(lake.models.labels(request.current) or "{}").items():
+        if old_id not in clocks or clocks[old_id][0] in request.complete:
+            continue
+        (key, zero, airborne_s), (old_zero, old_airborne_s) = clocks[old_id], earlier["clock"]
+        by_s = old_zero - zero if old_zero and zero else airborne_s - old_airborne_s
+        new, old = labels.get(key, []), (Label(*each).shifted(by_s) for each in earlier["labels"])
+        kept = [each for each in old if not any(_overrules(other, each) for other in new)]
         labels[key] = sorted(new + kept, key=lambda each: each.span)
-    return replace(
-        request,
-        labels=dict(sorted(labels.items())),
-        complete=request.complete | set(earlier["complete"]),
-    )
+        complete |= {key} if earlier["complete"] and key == old_id else set()
+    return replace(request, labels=dict(sorted(labels.items())), complete=frozenset(complete))
+
+
+def _overrules(new: Label, old: Label) -> bool:
+    return 2 * shared_s(new.span, old.span) > min(each.end_s - each.start_s for each in (new, old))
 
 
 def flights_by_fleet(lake: Lake, fleet: str | None) -> dict[str, list[str]]:
     """Each fleet's flights, or a fair sample of a large one's. Flights of no fleet go under ""."""
     sql = "select coalesce(fleet, ''), list(flight_id) from flights group by 1 order by 1"
     fleets = dict(lake.run(sql, lambda result: result.fetchall()))
-    if fleet is not None and fleet not in fleets:
-        raise UsageError(
-            f"the lake has no fleet '{fleet}'; it has {', '.join(filter(None, fleets)) or 'none'}"
-        )
+    if fleet is not None:
+        lake.require_fleet(fleet)
     return {
         name: sorted(ids, key=_shuffled)[:_MOST_FORECAST_FLIGHTS]
         for name, ids in fleets.items()

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from flightlake.arrays import Floats, Mask
+from flightlake.arrays import Floats, Mask, moving_mean
 from flightlake.labels import Label
 from flightlake.lake.schema import FEATURES
 from flightlake.models.gp import GaussianProcess
 from flightlake.models.networks import Device
 from flightlake.models.srbm_gp import StateModel
-from flightlake.tasks.features import Windows, window_features
+from flightlake.tasks.features import WINDOW_S, Windows, window_features
 from flightlake.tasks.maneuvers import TURNS
-from flightlake.tasks.states import assessable, model_inputs
+from flightlake.tasks.states import assessable, model_inputs, unrest_of
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores
@@ -21,6 +21,8 @@ from flightlake.tasks.training.scores import Scores
 # A window with less trouble than this in it is neither normal nor abnormal.
 _EVIDENCE_S = {"upset": 6.0, "runaway_control": 9.0}
 _USUAL_EVIDENCE_S = 14.0
+# A longer label is taken to hold its trouble somewhere, as a whole flight's does.
+_SOMEWHERE_IN_S = 300
 _GENTLE = (*TURNS, "chandelle", "lazy_eight", "sideslip")
 _AEROBATIC = ("loop", "immelmann", "split_s", "aileron_roll", "cloverleaf")
 _MOST_NORMAL, _MOST_ABNORMAL = 40_000, 12_000
@@ -36,6 +38,15 @@ def _seconds_of(label: Label, windows: Windows) -> Floats:
     return np.maximum(
         np.minimum(windows.end_s, label.end_s) - np.maximum(windows.start_s, label.start_s), 0
     )
+
+
+def _worst(chosen: Mask, windows: Windows) -> Mask:
+    """A whole flight's label says that there was trouble in it, not that all of it was trouble."""
+    if not chosen.any():
+        return chosen
+    unrest = moving_mean(unrest_of(windows), WINDOW_S * windows.series.rate_hz)
+    unrest = np.interp(windows.start_s + WINDOW_S / 2, windows.series.time_s, unrest)
+    return chosen & (unrest >= (np.median(unrest[chosen]) + unrest[chosen].max()) / 2)
 
 
 def labelled_windows(example: Example, aerobatics: bool = False) -> tuple[Floats, Mask]:
@@ -60,7 +71,10 @@ def labelled_windows(example: Example, aerobatics: bool = False) -> tuple[Floats
         enough_s = min(
             _EVIDENCE_S.get(label.label, _USUAL_EVIDENCE_S), 0.9 * (label.end_s - label.start_s)
         )
-        troubled |= _seconds_of(label, windows) >= enough_s
+        inside = _seconds_of(label, windows) >= enough_s
+        troubled |= (
+            _worst(inside, windows) if label.end_s - label.start_s > _SOMEWHERE_IN_S else inside
+        )
     kept = (calm | troubled) & assessable(windows)
     return model_inputs(windows, example.category)[kept], troubled[kept]
 
@@ -77,9 +91,11 @@ def fit_states(
 ) -> StateModel:
     """With `base`, some of its own windows are learned again, so that it does not forget."""
     sample = sampled_windows(examples, seed, aerobatics=True)
-    inputs, abnormal = sample.beside(base.rehearsal) if base else (sample.rows, sample.classes)
-    model = StateModel.fit(inputs, abnormal > 0, _JITTER, seed, device)
-    return replace(model, rehearsal=base.rehearsal if base else sample.rehearsal(_REHEARSED))
+    if base:
+        inputs, abnormal = sample.beside(base.rehearsal)
+        return base.refitted(inputs, abnormal > 0, _JITTER, seed)
+    model = StateModel.fit(sample.rows, sample.classes > 0, _JITTER, seed, device)
+    return replace(model, rehearsal=sample.rehearsal(_REHEARSED))
 
 
 def _measures(flagged: Mask, abnormal: Mask) -> dict[str, float]:

@@ -98,3 +98,42 @@ def test_reading_a_file_under_a_new_profile_replaces_its_flight(save, tmp_path):
     lake = ingest(tmp_path / "lake", file, profile=metres)
     assert count(lake) == count(lake, "signals") == 1
     assert lake.signals(old_id).altitude_ft.max() > 4900
+
+
+def test_a_corrected_profile_gives_what_a_fresh_lake_would(save, tmp_path):
+    taxi = FLIGHT.drop(columns="altitude_ft").assign(airspeed_kt=FLIGHT.airspeed_kt / 3)
+    files = [save("a.csv", circuit(4).drop(columns="time_s")), save("taxi.csv", taxi)]
+    wrong = Profile(rate_hz=1, channels={"airspeed_kt": {"column": "airspeed_kt", "unit": "m/s"}})
+    assert count(ingest(tmp_path / "lake", *files, profile=wrong)) == 2
+    corrected, fresh = (
+        contents(ingest(tmp_path / name, *files, profile=Profile(rate_hz=4)))
+        for name in ("lake", "fresh")
+    )
+    assert corrected | {"duplicates": ""} == fresh | {"duplicates": ""}
+
+
+def test_a_moved_file_takes_its_flight_along(save, tmp_path):
+    ingest(tmp_path / "lake", save("a.csv", FLIGHT))
+    moved = (tmp_path / "a.csv").rename(tmp_path / "archived.csv")
+    lake = ingest(tmp_path / "lake", moved, profile=Profile(fleet="school"))
+    assert lake.query("select path, fleet from flights").values.tolist() == [[str(moved), "school"]]
+
+
+def test_a_poorer_copy_at_the_same_path_loses_nothing(save, tmp_path):
+    for frame in (FLIGHT, FLIGHT[:560].drop(columns="heading_deg")):
+        lake = ingest(tmp_path / "lake", save("a.csv", frame))
+    assert lake.query("select count(heading_deg) from signals").iloc[0, 0] == 600
+
+
+def test_a_copy_is_read_again_when_the_flight_that_it_lost_to_changes(save, tmp_path):
+    files = [
+        save(name, dated(circuit(seed=n)).drop(columns="aircraft"))
+        for n, name in enumerate(["a.csv", "b.csv"])
+    ]
+    assert count(ingest(tmp_path / "lake", *files, profile=Profile(aircraft="N2"))) == 1
+    lake = ingest(tmp_path / "lake", files[0], profile=Profile(aircraft="N1"))
+    assert lake.query("select path from files where profile_hash is null").path.item() == str(
+        files[1]
+    )
+    assert count(ingest(tmp_path / "lake", files[1], profile=Profile(aircraft="N2"))) == 2
+    assert set(statuses(lake).values()) == {"processed"}

@@ -13,11 +13,12 @@ from flightlake.tasks.features import window_features
 from flightlake.tasks.maneuvers import TURNS, Search, find_maneuvers, resolved
 from flightlake.tasks.pinned import load_models
 from flightlake.tasks.states import find_states
+from flightlake.tasks.training.comparisons import three_patterns
 from flightlake.tasks.training.maneuvers import fit_lstm, tuned
 from flightlake.tasks.training.matching import Tally, finds_in, is_right
 from flightlake.tasks.training.phases import fit_phases, score_phases
 from flightlake.tasks.training.sorties import fly, for_scoring
-from flightlake.tasks.training.states import fit_states, score_states
+from flightlake.tasks.training.states import fit_states, labelled_windows, score_states
 from flightlake.tasks.training.teaching import teach
 
 
@@ -129,12 +130,20 @@ def test_teaching_renames_rejects_and_forgets_nothing(sorties, shipped, tmp_path
 
 def test_a_users_label_stands_as_given(sorties, shipped):
     example = sorties[1]
-    first, second = finds_in(example, shipped.maneuvers)[:2]
-    labels = {example.flight.flight_id: [Label(*first.span, "other"), Label(*second.span, "mine")]}
+    second = finds_in(example, shipped.maneuvers)[1]
+    labels = {
+        example.flight.flight_id: [Label(0, second.end_s + 1, "other"), Label(*second.span, "mine")]
+    }
+    lift_off_s = example.flight.signals.at(example.flight.airborne.argmax())
+    labels = {key: [each.shifted(-lift_off_s) for each in rows] for key, rows in labels.items()}
     finds = find_maneuvers(
         example.flight, example.smooth, Search(), replace(shipped.maneuvers, labelled=labels)
     )
-    assert (finds[0].label, finds[0].span, finds[0].confidence) == ("mine", second.span, 1)
+    assert (finds[0].label, finds[0].span, finds[0].confidence) == (
+        "mine",
+        pytest.approx(second.span),
+        1,
+    )
 
 
 def test_a_class_goes_to_the_method_that_measures_better(sorties, shipped):
@@ -159,3 +168,31 @@ def test_users_labels_move_phases_and_states_without_forgetting(sorties, shipped
     unseen = list(map(steep_as_hazards, sorties[8:12]))  # Other flights of the types taught.
     assert score_states(unseen, model)["SRBM-GP"]["abnormal found"] > 0.7
     assert score_states(unseen, shipped.states)["SRBM-GP"]["abnormal found"] < 0.2
+
+
+def test_a_whole_flights_label_marks_only_its_worst_part(sorties):
+    example = next(each for each in sorties if each.hazards)
+    whole = replace(example, hazards=[Label(0, example.smooth.end_s, "abnormal")], complete=False)
+    _, abnormal = labelled_windows(whole)
+    assert abnormal.all() and 0 < len(abnormal) < len(labelled_windows(example)[1]) / 2
+
+
+def test_the_scores_of_a_flight_with_one_of_each_mistake(sorties):
+    labels = [Label(0, 10, "loop"), Label(20, 30, "loop"), Label(40, 50, "stall")]
+    tally = Tally()
+    tally.add(
+        replace(sorties[0], maneuvers=labels),
+        [Find(1, 13, "loop"), Find(20, 30, "stall"), Find(70, 80, "loop")],
+    )
+    assert tally.by_class()["loop"] == {"precision": 0.5, "recall": 0.5, "F1": 0.5, "cases": 2}
+    assert [list(row.values()) for row in tally.matrix().values()] == [
+        [1, 1, 0],
+        [0, 0, 1],
+        [1, 0, 0],
+    ]
+    assert tally.overall()["mean end error, s"] == 2
+    assert tally.overall()["false finds an hour"] == pytest.approx(2 / tally.hours)
+
+
+def test_the_lstm_passes_its_papers_check():
+    assert three_patterns(seed=0)["LSTM"]["accuracy"] > 0.98

@@ -1,9 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from lakes import ingest
-from synthetic import circuit, flight
+from synthetic import circuit, dated, flight
 
 from flightlake.labels import Label
 from flightlake.lake.model_store import EVERY_FLEET
@@ -57,14 +58,28 @@ def test_a_stored_flight_is_the_cleaned_one_and_keeps_its_earlier_labels(tmp_pat
     np.testing.assert_allclose(stored.signals["roll_deg"], cleaned.signals["roll_deg"], atol=1e-4)
 
     key, old = cleaned.flight_id, [Label(10, 20, "a"), Label(30, 40, "b")]
-    earlier = Request("maneuvers", tmp_path / "lake", labels={key: old, "gone": old})
+    earlier = Request("maneuvers", tmp_path / "lake", labels={key: old})
     version = lake.models.register(
         "maneuvers", b"w", earlier.stored_labels(), {}, EVERY_FLEET, True
     )
-    later = Request(
-        "maneuvers",
-        tmp_path / "lake",
-        current=lake.models.path(version),
-        labels={key: [Label(31, 41, "c")]},
-    )
+    later = replace(earlier, current=lake.models.path(version), labels={key: [Label(31, 41, "c")]})
     assert with_earlier_labels(later).labels == {key: [old[0], Label(31, 41, "c")]}
+
+
+@pytest.mark.parametrize("has_date", [False, True])
+def test_labels_follow_their_flight_onto_a_fuller_recordings_clock(tmp_path, has_date):
+    for name, frame in (("short.csv", circuit()[40:]), ("long.csv", circuit())):
+        (dated(frame) if has_date else frame).to_csv(tmp_path / name, index=False)
+    lake = ingest(tmp_path / "lake", tmp_path / "short.csv")
+    (key,) = lake.query("select flight_id from flights").flight_id
+    taught = Request("maneuvers", tmp_path / "lake", labels={key: [Label(210, 238, "mine")]})
+    version = lake.models.register("states", b"w", taught.stored_labels(), {}, "none", True)
+    ingest(tmp_path / "lake", tmp_path / "long.csv")
+    later = with_earlier_labels(replace(taught, current=lake.models.path(version), labels={}))
+    assert list(later.labels.values()) == [[Label(250, 278, "mine")]]
+
+
+def test_a_flight_that_the_current_version_learned_is_never_held_out():
+    labels = {f"f{n}": [Label(0, 9, "loop")] for n in range(5)}
+    request = Request("maneuvers", Path(), labels=labels, learned=frozenset(labels) - {"f3"})
+    assert request.held_out() == {"f3"}
