@@ -7,7 +7,7 @@ from flightlake.arrays import Floats
 from flightlake.catalogue.stretch import Stretch
 
 # In roll, pitch and yaw: more than light chop stirs up.
-_SWEEP_RMS_DPS = (3.5, 1.0, 1.5)
+_SWEEP_RMS_DPS = (3.5, 1.0, 2.5)
 
 
 def sine_sweep(stretch: Stretch) -> bool:

@@ -182,3 +182,8 @@ def test_stalls_are_found_in_the_airwork_and_not_in_the_circuits(tables):
     stalls = tables("g1000-c172-airwork")["maneuvers"].query("maneuver == 'stall'")
     assert list(stalls.end_s) == pytest.approx([2637, 2738, 2893], abs=10)
     assert "stall" not in set(tables("g1000-c172-circuits")["maneuvers"].maneuver)
+
+
+@pytest.mark.parametrize("name", GARMIN)
+def test_chop_and_circuits_hold_no_flight_test_figure(tables, name):
+    assert not {"sine_sweep", "wind_up_turn"} & set(tables(name)["maneuvers"].maneuver)
