@@ -7,11 +7,16 @@ import sys
 import numpy as np
 
 from flightlake.formats import Source, decode
+from flightlake.lake.model_store import Pins
 from flightlake.profile import Profile
 from flightlake.recording import Recording, Track
-from flightlake.simulator import RECORDERS, fly_sortie, record
+from flightlake.simulator import AIRCRAFT, RECORDERS, fly_sortie, record
 from flightlake.tasks.cleaning import clean
+from flightlake.tasks.denoise import denoise
+from flightlake.tasks.features import window_features
 from flightlake.tasks.forecasts import DEFAULT_TARGET, deviations, forecast
+from flightlake.tasks.pinned import load_models
+from flightlake.tasks.states import find_states
 from flightlake.tasks.training import forecast as training
 
 PROFILE = Profile(rate_hz=1, category="transport")
@@ -49,12 +54,22 @@ def simulated(aircraft, seed, hazards):
     return clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))[0], sortie
 
 
+def as_routine(flight, category):
+    """With its abnormal stretches excepted, as `train forecast` takes them from the lake."""
+    windows = window_features(denoise(flight.signals), flight.airborne)
+    states = find_states(flight, windows, category, load_models(Pins({}), None).states)
+    abnormal = [(each["start_s"], each["end_s"]) for each in states if each["state"] == "abnormal"]
+    return training.Routine(flight, abnormal)
+
+
 def warning_times(aircraft):
     routine = [simulated(aircraft, seed, [])[0] for seed in range(8)]
     channels = training.usual_channels(routine, DEFAULT_TARGET)
     cases = training.sampled_cases(routine, channels)
     model = training.fit_forecaster("capsnet", channels, cases, cases, seed=0)
-    model = training.with_limit(model, map(training.Routine, routine))
+    model = training.with_limit(
+        model, (as_routine(each, AIRCRAFT[aircraft].category) for each in routine)
+    )
     delays = []
     for seed in range(100, 110):
         flight, sortie = simulated(aircraft, seed, ["runaway_control"] * 3)

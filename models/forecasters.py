@@ -148,10 +148,16 @@ class Improved(Method):
             tensor(training.change / arrays["size"], network),
         )
 
-        def loss(chosen: Tensor) -> Tensor:
-            return nn.functional.l1_loss(network(inputs[chosen]), changes[chosen])
+        levels = slice(1, training.windows.shape[2])
 
-        descend(network, loss, len(inputs), epochs=15, batch=128, rate=3e-3, decay=0.3)
+        def loss(chosen: Tensor) -> Tensor:
+            # A sensor's offset tells one airframe from another, so levels are blurred.
+            blurred = inputs[chosen]
+            blurred[:, levels] += torch.randn_like(blurred[:, levels])
+            return nn.functional.l1_loss(network(blurred), changes[chosen])
+
+        epochs = max(8, 100_000 // len(inputs))
+        descend(network, loss, len(inputs), epochs, batch=128, rate=3e-3, decay=0.3)
         return arrays | Weights.of({"network": arrays_of(network)}, {}).arrays
 
     def predict(self, arrays: Arrays, windows: Floats, device: Device = None) -> Floats:

@@ -53,6 +53,10 @@ def _latest(known: np.ndarray) -> Ints:
 def cases_of(past: Signals, channels: Sequence[str]) -> tuple[Floats, Cases]:
     """Each airborne instant that has a whole window, and its case. `actual` may be NaN."""
     series = np.column_stack([past.first_of(name) for name in channels])
+    for n in range(
+        1, len(channels)
+    ):  # A gap in the target stops forecasts; one in an input need not.
+        series[:, n] = series[np.maximum(_latest(np.isfinite(series[:, n])), 0), n]
     circular = [n for n, name in enumerate(channels) if CHANNELS[name].wraps_from is not None]
     for n in circular:
         series[:, n] = unwrap(series[:, n])

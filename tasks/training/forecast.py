@@ -39,7 +39,7 @@ def usual_channels(flights: Iterable[Flight], target: str) -> tuple[str, ...]:
         counts.update(
             name
             for name in CHANNELS
-            if flying.any() and np.isfinite(past.first_of(name)[flying]).mean() > 0.9
+            if flying.any() and np.isfinite(past.first_of(name)[flying]).mean() > 0.7
         )
     if not counts[target]:
         raise UsageError(

@@ -86,8 +86,10 @@ def test_a_heading_is_forecast_through_north():
 )
 def test_each_method_learns_a_plain_dependence_and_survives_saving(method, tmp_path):
     rng = np.random.default_rng(0)
-    level = rng.normal(size=(1200, 1, 5)) + rng.normal(0, 0.05, (1200, SECONDS, 5))
-    windows, actual = level.astype(np.float32), np.repeat(level[:, -1, 1:2], 4, axis=1)
+    # One channel ramps up from zero, and the target follows it.
+    slopes = rng.normal(size=(1200, 1, 5))
+    ramps = slopes * np.linspace(0, 1, SECONDS)[:, None] + rng.normal(0, 0.02, (1200, SECONDS, 5))
+    windows, actual = ramps.astype(np.float32), np.repeat(slopes[:, 0, 1:2], 4, axis=1)
     seen, unseen = Cases(windows[:900], actual[:900]), Cases(windows[900:], actual[900:])
     model = training.fit_forecaster(method, tuple("abcde"), seen, unseen, seed=0)
     (tmp_path / "forecast.safetensors").write_bytes(model.weights().to_bytes())
