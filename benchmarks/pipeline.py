@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from flightlake.formats import garmin
 from flightlake.lake.commit import open_writer
 from flightlake.lake.model_store import Pins
 from flightlake.tasks import analysis, intake, staging
 from flightlake.tasks.files import find_jobs
 
 STAGES = {
-    "decode": (intake, "decode"),
+    "decode": (garmin, "decode"),
     "clean": (intake, "clean"),
     "denoise": (analysis, "denoise"),
     "phases": (analysis, "find_phases"),

@@ -76,6 +76,8 @@ def _local_cluster(workers: int) -> Iterator[str]:
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
         "distributed.worker.profile.enabled": False,
+        # Dask's default has malloc hand every array back to the system, at great cost.
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
         # Retrying is the flow's job: it knows to try a suspect file alone.
         "distributed.scheduler.allowed-failures": 0,
     }
