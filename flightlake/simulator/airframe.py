@@ -231,7 +231,7 @@ def derivatives(aircraft: Aircraft) -> Derivatives:
 def _load(model: str) -> jsbsim.FGFDMExec:
     """Load a copy of a model without its <input> and <output>, which open sockets and files."""
     jsbsim.set_logger(jsbsim.FGLogger())  # the base class discards every message
-    root = Path(jsbsim.get_default_root_dir())
+    root = Path(jsbsim.__file__).parent  # Its own search looks only in the usual site-packages.
     fdm = jsbsim.FGFDMExec(str(root))
     fdm.set_debug_level(0)
     with tempfile.TemporaryDirectory() as hangar:
