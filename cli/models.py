@@ -8,6 +8,7 @@ import typer
 from flightlake.cli import options, printing
 from flightlake.errors import UsageError
 from flightlake.lake.model_store import EVERY_FLEET, SHIPPED_VERSION
+from flightlake.wording import counted
 
 
 class Task(StrEnum):
@@ -99,7 +100,7 @@ def _listing(versions: dict[str, dict[str, Any]], current: dict[tuple[str, str],
             (
                 version,
                 about["created"],
-                f"{len(about['data']['flights'])} flights",
+                counted(len(about["data"]["flights"]), "flight"),
                 scored,
                 users(about["task"], version),
             )

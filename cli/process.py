@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flightlake.cli import options, printing
+from flightlake.wording import counted
 
 if TYPE_CHECKING:
     from flightlake.lake.summary import Summary
@@ -60,7 +61,7 @@ def _print_summary(summary: "Summary", lake: Path) -> None:
     unchanged = (
         f" ({summary.unchanged:,} unchanged since an earlier run)" if summary.unchanged else ""
     )
-    alerts = f"{summary.alerts:,} alert{'' if summary.alerts == 1 else 's'}"
+    alerts = counted(summary.alerts, "alert")
     lines = {
         "Files": printing.counts(summary.files) + unchanged,
         "Flights": f"{summary.flights:,}, with {summary.airborne_s / 3600:,.1f} hours in the air",

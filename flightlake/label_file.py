@@ -8,6 +8,7 @@ import pyarrow as pa
 from flightlake.errors import RecordingError, UsageError
 from flightlake.formats import Source, cells, columns, delimited
 from flightlake.profile import Profile
+from flightlake.wording import counted
 
 _COLUMNS = ("file", "start_s", "end_s", "label")
 _MOST_BYTES = 64 * 2**20
@@ -24,9 +25,7 @@ class LabelRow:
 
 class LabelsError(UsageError):
     def __init__(self, path: Path, problems: list[tuple[int, str]]) -> None:
-        super().__init__(
-            f"{path} has {len(problems)} bad row{'s' * (len(problems) > 1)}; nothing was done"
-        )
+        super().__init__(f"{path} has {counted(len(problems), 'bad row')}; nothing was done")
         self.details = [f"line {line}: {problem}" for line, problem in sorted(problems)]
 
 
@@ -62,11 +61,9 @@ def read_label_rows(path: Path) -> tuple[list[LabelRow], list[tuple[int, str]]]:
     for (line, row), file, start, end, label, span in zip(
         split, files, starts, ends, labels, spans, strict=True
     ):
-        if (
-            problem := "there are more cells than the header has"
-            if any(row[width:])
-            else _problem(file, start, end, label, span)
-        ):
+        if any(row[width:]):
+            problems.append((line, "there are more cells than the header has"))
+        elif problem := _problem(file, start, end, label, span):
             problems.append((line, problem))
         else:
             rows.append(

@@ -15,7 +15,6 @@ from flightlake.models.networks import descend, shaken, tensor
 from flightlake.models.viterbi import steadiest
 from flightlake.spans import stretches
 
-UNKNOWN = -1
 _WINDOW, _EDGE = 160, 24
 _HIDDEN = 32
 _CHANGE_COST = 3.0
@@ -54,20 +53,20 @@ class SlidingLstm(nn.Module):
         ]
 
     def fit(self, series: Sequence[Floats], classes: Sequence[Ints], epochs: int) -> None:
-        """Each epoch cuts the series into windows afresh. A class may be `UNKNOWN`."""
+        """Each epoch cuts the series into windows afresh."""
         steps, targets = (
             tensor(np.concatenate(series), self),
             tensor(np.concatenate(classes), self).long(),
         )
         windows = len(steps) // _WINDOW - 1
         # Without this the shortest maneuvers, a few steps each, would hardly count.
-        counts = torch.bincount(targets[targets >= 0]).clamp(min=1)
+        counts = torch.bincount(targets).clamp(min=1)
         weight = (counts[0] / counts) ** 0.3
 
         def loss(chosen: Tensor) -> Tensor:
             firsts = chosen * _WINDOW + torch.randint(_WINDOW, chosen.shape)
             index = firsts[:, None] + torch.arange(_WINDOW)
             scores = self(shaken(steps[index])).transpose(1, 2)
-            return nn.functional.cross_entropy(scores, targets[index], weight, ignore_index=UNKNOWN)
+            return nn.functional.cross_entropy(scores, targets[index], weight)
 
         descend(self, loss, windows, epochs, batch=24, rate=6e-3, decay=0.01)

@@ -71,13 +71,11 @@ def proposals(
     recogniser, wanted = model.catalogued, search.wanted
     if search.recogniser == "uadtw":
         return recogniser.nearest(motion, wanted)
-    by_lstm = {"best": set(model.by_lstm), "lstm": set(wanted), "sdnn": set()}[
-        search.recogniser
-    ] & set(wanted)
-    finds = [find for find in model.lstm_finds(motion) if find.label in by_lstm] if by_lstm else []
     if search.recogniser == "lstm":
-        return finds
-    finds += recogniser.find(motion, set(wanted) - set(TURNS))
+        return [find for find in model.lstm_finds(motion) if find.label in wanted]
+    finds = recogniser.find(motion, set(wanted) - set(TURNS))
+    if search.recogniser == "best" and (helped := set(model.by_lstm) & set(wanted)):
+        finds += [find for find in model.lstm_finds(motion) if find.label in helped]
     # The wings give a turn's ends exactly, so turns need no sliding search.
     beliefs = recogniser.belief(motion, turns, TURNS).tolist()
     believed = zip(turns, beliefs, strict=True)

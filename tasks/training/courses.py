@@ -18,6 +18,7 @@ from flightlake.tasks.training.scores import Scores, Trained
 from flightlake.tasks.training.states import fit_states, score_states
 from flightlake.tasks.training.stored_flights import routine_flights, stored_examples
 from flightlake.tasks.training.teaching import teach
+from flightlake.wording import counted
 
 # The comparison has only a few flights, on which one find more or less moves a score this much.
 _NOISE = 0.02
@@ -62,7 +63,9 @@ def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
     margins = zip(headlines[::2], headlines[1::2], (_NOISE, _FORGOTTEN), strict=False)
     no_worse = all(ours >= theirs - margin for ours, theirs, margin in margins)
     scored_on = (
-        f"{len(held_out)} held-out flights" if held_out else f"{len(frozen)} simulated flights"
+        counted(len(held_out), "held-out flight")
+        if held_out
+        else counted(len(frozen), "simulated flight")
     )
     counts = Counter(label.label for each in request.labels.values() for label in each)
     about = _about(
@@ -123,5 +126,7 @@ def train_forecaster(request: Request) -> Trained:
             scores["current"] = compared[1]
             no_worse = compared[0]["MAE"] <= compared[1]["MAE"] * (1 + _NOISE)
     settings = {"method": best.method, "channels": best.channels, "limit": best.limit}
-    about = _about(request, held_out, f"{len(held_out)} held-out flights", scores, {}, settings)
+    about = _about(
+        request, held_out, counted(len(held_out), "held-out flight"), scores, {}, settings
+    )
     return Trained(best.weights().to_bytes(), about, no_worse)

@@ -19,6 +19,7 @@ from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.scores import Evaluation
 from flightlake.tasks.training.states import Folded, cross_validate, sampled_windows, score_states
 from flightlake.tasks.training.stored_flights import stored_examples
+from flightlake.wording import counted
 
 # By title. Each call reads the flights afresh, so that the lake's are never all in memory.
 FlightSets = Mapping[str, Callable[[], Iterable[Example]]]
@@ -28,10 +29,10 @@ def evaluate(request: Request, simulated: Mapping[str, Sequence[Example]]) -> Ev
     if request.task == "forecast":
         _, ranking = forecast_contest(request, request.methods or list(METHODS))
         fleet, count = request.fleet or "No fleet", len(request.held_out())
-        title = f"{fleet}: {request.target} on {count} held-out flights, best first"
+        title = f"{fleet}: {request.target} on {counted(count, 'held-out flight')}, best first"
         return Evaluation({title: ranking})
     sets = {title: each.__iter__ for title, each in simulated.items()}
-    own = {f"{len(request.labels)} labelled flights": lambda: stored_examples(request)}
+    own = {counted(len(request.labels), "labelled flight"): lambda: stored_examples(request)}
     return {"maneuvers": _maneuvers, "phases": _phases, "states": _states}[request.task](
         request, sets or own
     )
