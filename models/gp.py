@@ -51,3 +51,8 @@ class GaussianProcess:
         # The probit approximation to the logistic's mean under that Gaussian.
         odds = similarity @ self.weights / np.sqrt(1 + np.pi * variance / 8)
         return 0.5 + np.tanh(odds / 2) / 2
+
+    def even_odds_probability(self, points: Floats) -> Floats:
+        """As if both classes were equally common, since their mix in training is arbitrary."""
+        probability, share = self.probability(points), (self.weights > 0).mean()
+        return probability * (1 - share) / (probability * (1 - share) + (1 - probability) * share)

@@ -74,7 +74,7 @@ class StateModel:
 
     def probability(self, features: Floats) -> Floats:
         """That each window is abnormal."""
-        return self.process.probability(self.fold(features))
+        return self.process.even_odds_probability(self.fold(features))
 
     def fold(self, features: Floats) -> Floats:
         """Each window in the stack's three dimensions."""

@@ -109,7 +109,8 @@ def _latent(fold: Folded) -> Latent:
     plane = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
     depths = np.quantile(fold.points[:, 2], np.linspace(0.05, 0.95, 7))
     slices = [
-        fold.process.probability(np.column_stack([plane, np.full(len(plane), z)])) for z in depths
+        fold.process.even_odds_probability(np.column_stack([plane, np.full(len(plane), z)]))
+        for z in depths
     ]
     return Latent(
         fold.points[every],

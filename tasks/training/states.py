@@ -151,7 +151,7 @@ def cross_validate(
             ),
         }
         for name, each in folded.items():
-            flagged[name][test] = each.process.probability(each.points) > 0.5
+            flagged[name][test] = each.process.even_odds_probability(each.points) > 0.5
         regression = LogisticRegression(max_iter=1000, class_weight="balanced").fit(
             seen, abnormal[train]
         )

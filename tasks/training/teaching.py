@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -64,6 +65,20 @@ def teach(
     ]
     aliases = _aliases(excerpts, others, [name for name in counts if not name.startswith(NOT)])
     flown += [_as_contrast(each, counts, aliases) for each in others]
+    # One rejected loop must not reject all loops, so sound ones are flown again just as often.
+    for name in (each.removeprefix(NOT) for each in counts if each.startswith(NOT)):
+        sound = [
+            (each, [Label(*m.span, OTHER) for m in each.maneuvers if m.label == name])
+            for each in ordinary
+        ]
+        sound_excerpts = [
+            excerpt
+            for each, labels in sound
+            for excerpt in _excerpts(replace(each, complete=False), labels, [])
+        ]
+        flown += [
+            _flown_again(each, rng) for each in islice(cycle(sound_excerpts), 2 * _VARIATIONS)
+        ]
     taught = fit_recogniser(flown, sorted(counts), _RECIPE, seed, device)
     return replace(untaught, taught=taught, aliases=aliases)
 
