@@ -10,7 +10,7 @@ from flightlake.flows.runtime import cores, orchestration
 from flightlake.lake.archives import with_archives
 from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.model_store import ModelStore
-from flightlake.lake.rows import among
+from flightlake.lake.rows import Row
 from flightlake.lake.summary import Summary, summarise
 from flightlake.profile import Profile
 from flightlake.tasks.files import Job, find_jobs
@@ -61,8 +61,8 @@ def _due(jobs: Sequence[Job], writer: Writer, rejected_too: bool = True) -> list
 
     A rejected member is not: any such cause rejects its archive.
     """
-    files = writer.read("files").select(["path", "status", *_UNCHANGED]).to_pylist()
-    rows, outdated = {row["path"]: row for row in files}, _outdated(writer)
+    files = writer.read("files").select(["path", "status", "hash", *_UNCHANGED]).to_pylist()
+    rows, outdated = {row["path"]: row for row in files}, _outdated(writer, files)
 
     def is_due(job: Job) -> bool:
         row = rows.get(job.row["path"])
@@ -73,14 +73,12 @@ def _due(jobs: Sequence[Job], writer: Writer, rejected_too: bool = True) -> list
     return list(filter(is_due, jobs))
 
 
-def _outdated(writer: Writer) -> set[str]:
+def _outdated(writer: Writer, files: Iterable[Row]) -> set[str]:
     """Files that still hold a flight analysed by models since replaced, and their archives."""
     current = cache(partial(versions_for, ModelStore(writer.store.root).pins()))
     flights = writer.read("flights").select(["file_hash", "fleet", "models"]).to_pylist()
     hashes = {row["file_hash"] for row in flights if row["models"] != current(row["fleet"])}
-    files = writer.read("files")
-    paths = files.filter(among(files, "hash", hashes))["path"].to_pylist()
-    return with_archives(paths)
+    return with_archives(row["path"] for row in files if row["hash"] in hashes)
 
 
 def _worthwhile_workers(jobs: Sequence[Job]) -> int:
