@@ -4,14 +4,12 @@ import pyarrow as pa
 
 from flightlake.flight import Flight
 from flightlake.labels import NOT_ASSESSABLE, PHASES_IN_AIR
-from flightlake.lake.rows import from_columns, from_rows
-from flightlake.recording import Recording
+from flightlake.lake.rows import Row, from_columns, from_rows
+from flightlake.profile import Profile
 from flightlake.tasks.alerts import with_alerts
 from flightlake.tasks.denoise import denoise
 from flightlake.tasks.events import find_events
 from flightlake.tasks.features import window_features
-from flightlake.tasks.files import Job
-from flightlake.tasks.flight_row import flight_row, signal_columns
 from flightlake.tasks.forecasts import deviations, forecast
 from flightlake.tasks.maneuvers import Search, can_find_maneuvers, find_maneuvers
 from flightlake.tasks.measures import maneuver_row
@@ -22,8 +20,9 @@ from flightlake.tasks.states import find_states
 Tables = dict[str, pa.Table]
 
 
-def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Models) -> Tables:
-    profile, category = job.profile, recording.category
+def analyze_flight(flight: Flight, facts: Row, profile: Profile, models: Models) -> Tables:
+    """`facts` is the flight's row as far as its recording gives it."""
+    category = facts["category"]
     smooth = denoise(flight.signals)
     phases = find_phases(smooth, flight.airborne, models.phases)
     search = Search(category, (*profile.maneuvers, *profile.intended), profile.recogniser)
@@ -40,9 +39,8 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
         "states": any(each["state"] != NOT_ASSESSABLE for each in states),
         "forecasts": forecasts is not None,
     }
-    row = flight_row(flight, recording, checks) | {
-        "path": job.row["path"],
-        "file_hash": job.row["hash"],
+    row = facts | {
+        "checks": ",".join(name for name, ran in checks.items() if ran),
         "models": models.versions,
     }
     phase_rows = [{"phase": p.label, "start_s": p.start_s, "end_s": p.end_s} for p in phases]
@@ -58,5 +56,4 @@ def analyze_flight(flight: Flight, recording: Recording, job: Job, models: Model
         "states": from_rows("states", states, **key, model_version=models.states.version),
         "features": from_columns("features", windows.columns(), **key),
         "forecasts": from_columns("forecasts", forecasts.columns() if forecasts else {}, **key),
-        "signals": from_columns("signals", signal_columns(flight), **key),
     }

@@ -1,20 +1,19 @@
 """A flight's row in `flights`, and its rows in `signals`."""
 
 import json
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from flightlake.channels import BITS
 from flightlake.flight import Flight
-from flightlake.lake.rows import Row
+from flightlake.lake.rows import Row, from_columns
 from flightlake.recording import Recording
 from flightlake.spans import close_gaps, runs
 from flightlake.tasks.events import height_ft
 
 
-def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) -> Row:
+def flight_row(flight: Flight, recording: Recording) -> Row:
     signals, legs = flight.signals, runs(flight.airborne)
     first, last = legs[0][0], legs[-1][1]
     takeoff_s = signals.at(first) if first > 0 else None
@@ -36,7 +35,6 @@ def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) ->
         "airborne_s": sum(min(signals.at(b), signals.end_s) - signals.at(a) for a, b in legs),
         "landings": sum(end < len(signals) for _, end in legs),
         "rate_hz": signals.rate_hz,
-        "checks": ",".join(name for name, ran in checks.items() if ran),
         "derived": ",".join(sorted(flight.derived)),
         "repairs": json.dumps(flight.repairs, sort_keys=True),
         "covered_s": json.dumps(
@@ -47,10 +45,10 @@ def flight_row(flight: Flight, recording: Recording, checks: dict[str, bool]) ->
     }
 
 
-def signal_columns(flight: Flight) -> dict[str, Any]:
+def signal_rows(flight: Flight) -> pa.Table:
     sets, which = np.unique(flight.bridged, return_inverse=True)
     names = [",".join(name for name in BITS if each & BITS[name]) or None for each in sets]
-    return {
+    columns = {
         "time_s": flight.signals.time_s,
         **flight.signals.channels,
         "height_ft": height_ft(flight),
@@ -58,3 +56,4 @@ def signal_columns(flight: Flight) -> dict[str, Any]:
         "bridged": flight.bridged != 0,
         "bridged_channels": pa.array(names, pa.string()).take(which),
     }
+    return from_columns("signals", columns, flight_id=flight.flight_id)

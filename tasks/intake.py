@@ -27,6 +27,7 @@ from flightlake.recording import Recording
 from flightlake.tasks.analysis import Tables, analyze_flight
 from flightlake.tasks.cleaning import clean, timed
 from flightlake.tasks.files import Job, find_jobs, unreadable
+from flightlake.tasks.flight_row import flight_row, signal_rows
 from flightlake.tasks.parameters import kept_numbers, parameter_rows
 from flightlake.tasks.pinned import load_models
 
@@ -101,8 +102,14 @@ def _analyzed(recording: Recording, job: Job, pins: Pins, device: Device) -> Ite
     samples = timed(recording)
     for flight in clean(recording, samples):
         kept = kept_numbers(recording, samples.kept, job.profile)
-        tables = analyze_flight(flight, recording, job, load_models(pins, recording.fleet, device))
-        yield tables | {"parameters": parameter_rows(flight, kept)}
+        facts = flight_row(flight, recording) | {
+            "path": job.row["path"],
+            "file_hash": job.row["hash"],
+            "profile": job.profile.model_dump_json(exclude_defaults=True),
+        }
+        models = load_models(pins, recording.fleet, device)
+        tables = analyze_flight(flight, facts, job.profile, models)
+        yield tables | {"signals": signal_rows(flight), "parameters": parameter_rows(flight, kept)}
 
 
 def _failure(error: Exception) -> Row:

@@ -15,6 +15,7 @@ from flightlake.lake.store import Store, table_file
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 Result = TypeVar("Result")
 
@@ -38,11 +39,14 @@ class Lake:
 
     def signals(self, flight_id: str) -> "pd.DataFrame":
         """One flight's samples. The id of a superseded copy leads to the flight that was kept."""
+        return self.rows_of(self.flight(flight_id), "signals").to_pandas()
+
+    def rows_of(self, flight: dict[str, Any], table: str) -> "pa.Table":
+        """One flight's part of a table that is kept by flight, read without listing a folder."""
         from flightlake.lake.rows import from_parquet
 
-        flight = self.flight(flight_id)
-        data = self._store.read(table_file("signals", flight["month"], flight["flight_id"]))
-        return from_parquet("signals", data).to_pandas()
+        name = table_file(table, flight["month"], flight["flight_id"])
+        return from_parquet(table, self._store.read(name))
 
     def flight(self, flight_id: str) -> dict[str, Any]:
         """One flight's row, by its id or that of a superseded copy."""

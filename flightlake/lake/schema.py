@@ -62,6 +62,8 @@ _MODEL = Column("model_version", "text", "The model that made the row")
 _PATH = Column("path", "text", "The file's absolute path")
 _FILE_HASH = Column("file_hash", "text", "The file's `hash` when it was read")
 _FORMAT = Column("format", "text", "The format recognised")
+_PROFILE_HASH = Column("profile_hash", "text", "A digest of the profile that applied to the file")
+_CODE = Column("code_version", "text", "A digest of the code that read it")
 _BY_START = ("flight_id", "start_s")
 
 _TABLES = (
@@ -73,8 +75,28 @@ _TABLES = (
         Column("reason", "text", "Why, for any status but `processed`"),
         Column("size_bytes", "int", "Size"),
         Column("modified_time", "time", "Last modification"),
+        Column("changed_time", "time",
+               "Last change by the disk's own clock, which a copy that keeps dates also moves"),
         Column("hash", "text", "SHA-256 of the content"),
-        Column("profile_hash", "text", "A digest of the profile that it was read with"),
+        _PROFILE_HASH,
+        _CODE,
+        Column("options", "text", "JSON: the `--profile` and `--layout` that it was read with"),
+        Column("left_out", "text", "The dates of its flights that a backfill's range left out"),
+    )),
+    Table("runs", "each run of `process`, `nightly` or `backfill`", "whole", ("start_time",), (
+        Column("run_id", "text", "The run"),
+        Column("command", "text", "Which of the three"),
+        Column("status", "text",
+               "`running`, `done`, `rejections`, `failed` or `interrupted`"),
+        Column("start_time", "time", "When it began"),
+        Column("end_time", "time", "When it ended; null if it was killed"),
+        Column("files", "int", "Files that it read"),
+        Column("flights", "int", "Flights in them"),
+        Column("refreshed", "int", "Flights analysed again"),
+        Column("rejected", "int", "Files rejected"),
+        Column("unread", "int", "Files left for the next run by a disk or network error"),
+        Column("waiting", "int", "Files left for the next run because they were being copied"),
+        Column("error", "text", "Why it failed"),
     )),
     Table("flights", "each flight", "month", ("flight_id",), (
         Column("flight_id", "text", "Made from the content, so it survives renaming"),
@@ -95,11 +117,16 @@ _TABLES = (
         Column("rate_hz", "float", "Rows a second in `signals`"),
         Column("checks", "text", "Which of phases, maneuvers, states and forecasts could run"),
         Column("models", "text", "The model versions that analysed it"),
+        Column("profile", "text", "JSON: the profile's settings, where not the defaults"),
+        _PROFILE_HASH,
+        _CODE,
         Column("derived", "text", "Channels that were worked out, not recorded"),
         Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
         Column("covered_s", "text", "JSON: the recorded stretches from lift-off to touchdown"),
         Column("recorded_values", "int", "Samples of all channels; the fuller copy is kept"),
         Column("fingerprint", "text", "A digest of the samples alone"),
+        Column("blocks", "text",
+               "Without an aircraft or a date: a digest of each half minute, to know a cut copy"),
     )),
     Table("duplicates", "each copy of a flight set aside", "whole", ("path", "flight_id"), (
         Column("flight_id", "text", "The copy's own id, which `Lake.signals` still accepts"),
@@ -133,10 +160,15 @@ _TABLES = (
         Column("exit_airspeed_kt", "float", "Airspeed at `end_s`"),
         Column("entry_heading_deg", "float", "Heading at `start_s`"),
         Column("exit_heading_deg", "float", "Heading at `end_s`"),
+        Column("altitude_deviation_ft", "float", "Greatest departure from the entry altitude"),
+        Column("airspeed_deviation_kt", "float", "Greatest departure from the entry airspeed"),
+        Column("heading_turned_deg", "float", "Heading turned from start to end"),
+        Column("mean_bank_deg", "float", "Mean bank to either side"),
         Column("peak_bank_deg", "float", "Greatest bank to either side"),
         Column("peak_normal_g", "float", "Greatest load"),
         Column("least_normal_g", "float", "Least load"),
-        Column("grade", "text", "Null: maneuvers are not graded"),
+        Column("grade", "text", "`within`, `outside` or `not_assessable`"),
+        Column("missed", "text", "The tolerances that it missed"),
         _MODEL,
     )),
     Table("states", "each airborne stretch of one state", "month", _BY_START, (
@@ -158,6 +190,10 @@ _TABLES = (
         Column("value", "float",
                "Airspeed in knots; for a go-around the least height in feet; for a deviation the "
                "largest miss, in the target's unit"),
+        Column("end_s", "float", "Where an exceedance ends"),
+        Column("threshold", "float", "The limit that an exceedance passed"),
+        Column("during_maneuver", "text", "The maneuvers that an exceedance overlaps"),
+        Column("alert", "bool", "An exceedance, and not in an intended maneuver above the floor"),
         _MODEL,
     )),
     Table("signals", "each sample, cleaned but not smoothed", "flight", ("flight_id", "time_s"), (

@@ -4,34 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from flightlake.channels import BITS, CHANNELS
-from flightlake.flight import Flight, Signals
 from flightlake.labels import ABNORMAL
 from flightlake.lake import Lake
 from flightlake.lake.reader import literal
-from flightlake.profile import Category
 from flightlake.tasks.denoise import denoise
+from flightlake.tasks.stored_flight import stored_flight
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.forecast import Routine
 from flightlake.tasks.training.request import Request
-
-
-def stored_flight(lake: Lake, flight_id: str) -> tuple[Flight, Category]:
-    """A flight as cleaning left it, and its category."""
-    row, frame = lake.flight(flight_id), lake.signals(flight_id)
-    channels = {
-        name: frame[name].to_numpy(np.float64) for name in CHANNELS if frame[name].notna().any()
-    }
-    signals = Signals(row["rate_hz"], row["start_s"], channels)
-    which, sets = frame["bridged_channels"].fillna("").factorize()
-    bits = np.array([sum(BITS.get(name, 0) for name in each.split(",")) for each in sets])
-    airborne, bridged = frame["airborne"].to_numpy(), bits[which]
-    derived = tuple(row["derived"].split(","))
-    return Flight(
-        row["flight_id"], signals, airborne, bridged, row["fingerprint"], derived=derived
-    ), row["category"]
 
 
 def stored_examples(request: Request) -> Iterator[Example]:

@@ -8,10 +8,10 @@ from synthetic import circuit, dated, flight
 
 from flightlake.labels import Label
 from flightlake.lake.model_store import EVERY_FLEET
+from flightlake.tasks.stored_flight import stored_flight
 from flightlake.tasks.training.request import Request, with_earlier_labels
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.states import cross_validate
-from flightlake.tasks.training.stored_flights import stored_flight
 
 
 def test_a_sample_is_bounded_and_fair():
