@@ -9,9 +9,11 @@ import typer
 
 from flightlake.cli.decode import decode
 from flightlake.cli.demo import demo, simulate
+from flightlake.cli.export import export
 from flightlake.cli.inspect import inspect
 from flightlake.cli.learning import evaluate, train
 from flightlake.cli.models import models
+from flightlake.cli.pages import report, review
 from flightlake.cli.printing import printable
 from flightlake.cli.process import process
 from flightlake.cli.query import query
@@ -24,7 +26,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_COMMANDS = (demo, process, query, inspect, decode, train, evaluate, models, simulate)
+_COMMANDS = (
+    demo,
+    process,
+    query,
+    report,
+    review,
+    export,
+    inspect,
+    decode,
+    train,
+    evaluate,
+    models,
+    simulate,
+)
 for command in _COMMANDS:
     app.command()(command)
 
