@@ -59,10 +59,10 @@ _START = Column(
 )
 _END = Column("end_s", "float", "Where it ends")
 _MODEL = Column("model_version", "text", "The model that made the row")
-_PATH = Column("path", "text", "The file's absolute path")
+_PATH = Column("path", "text", "The file's absolute path or URL")
 _FILE_HASH = Column("file_hash", "text", "The file's `hash` when it was read")
 _FORMAT = Column("format", "text", "The format recognised")
-_PROFILE_HASH = Column("profile_hash", "text", "A digest of the profile that applied to the file")
+_PROFILE_FROM = Column("profile_from", "text", "JSON: where its profile and layout were found")
 _CODE = Column("code_version", "text", "A digest of the code that read it")
 _BY_START = ("flight_id", "start_s")
 
@@ -78,25 +78,11 @@ _TABLES = (
         Column("changed_time", "time",
                "Last change by the disk's own clock, which a copy that keeps dates also moves"),
         Column("hash", "text", "SHA-256 of the content"),
-        _PROFILE_HASH,
+        Column("profile_hash", "text",
+               "A digest of the profile that it was read with; null if it is to be read again"),
+        _PROFILE_FROM,
         _CODE,
-        Column("options", "text", "JSON: the `--profile` and `--layout` that it was read with"),
         Column("left_out", "text", "The dates of its flights that a backfill's range left out"),
-    )),
-    Table("runs", "each run of `process`, `nightly` or `backfill`", "whole", ("start_time",), (
-        Column("run_id", "text", "The run"),
-        Column("command", "text", "Which of the three"),
-        Column("status", "text",
-               "`running`, `done`, `rejections`, `failed` or `interrupted`"),
-        Column("start_time", "time", "When it began"),
-        Column("end_time", "time", "When it ended; null if it was killed"),
-        Column("files", "int", "Files that it read"),
-        Column("flights", "int", "Flights in them"),
-        Column("refreshed", "int", "Flights analysed again"),
-        Column("rejected", "int", "Files rejected"),
-        Column("unread", "int", "Files left for the next run by a disk or network error"),
-        Column("waiting", "int", "Files left for the next run because they were being copied"),
-        Column("error", "text", "Why it failed"),
     )),
     Table("flights", "each flight", "month", ("flight_id",), (
         Column("flight_id", "text", "Made from the content, so it survives renaming"),
@@ -118,7 +104,7 @@ _TABLES = (
         Column("checks", "text", "Which of phases, maneuvers, states and forecasts could run"),
         Column("models", "text", "The model versions that analysed it"),
         Column("profile", "text", "JSON: the profile's settings, where not the defaults"),
-        _PROFILE_HASH,
+        _PROFILE_FROM,
         _CODE,
         Column("derived", "text", "Channels that were worked out, not recorded"),
         Column("repairs", "text", "JSON: how many repairs of each kind the whole file needed"),
