@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from flightlake import limits, units
+from flightlake import units
 from flightlake.catalogue import CATALOGUE
+from flightlake.catalogue.standards import JUDGED, ROLL_OUT_DEG, Allowance, Tolerance, standard
 from flightlake.channels import CHANNELS
+from flightlake.envelope import LIMITS
 from flightlake.errors import UsageError
+from flightlake.limits import FASTEST_HZ, SLOWEST_HZ
 from flightlake.settings import hint, parse_toml, read_settings
 
 PROFILE_NAME = "profile.toml"
@@ -46,8 +50,9 @@ class LayoutFile(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    name: str = Field(exclude=True)
-    data: bytes = Field(exclude=True, repr=False)
+    # A profile read back from the lake has the digest alone, which is enough to analyse again.
+    name: str = Field(default="", exclude=True)
+    data: bytes = Field(default=b"", exclude=True, repr=False)
     digest: str
 
     @classmethod
@@ -64,7 +69,7 @@ class Profile(BaseModel):
     encoding: str = "utf-8-sig"
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
-    rate_hz: float | None = Field(default=None, ge=limits.SLOWEST_HZ, le=limits.FASTEST_HZ)
+    rate_hz: float | None = Field(default=None, ge=SLOWEST_HZ, le=FASTEST_HZ)
     intended: tuple[str, ...] = ()
     intended_floor_ft: float = 1500
     # What a transport is searched for beyond turns and `intended`, and by which method.
@@ -79,6 +84,9 @@ class Profile(BaseModel):
     # The number that each word of a discrete stands for.
     words: dict[str, float] = {}
     channels: dict[str, Column] = {}
+    # Edits to the default tolerances of each maneuver, and to the category's default limits.
+    standards: dict[str, dict[str, Allowance]] = {}
+    limits: dict[str, float | Literal[False]] = {}
 
     @field_validator("layout", mode="before")
     @classmethod
@@ -115,9 +123,7 @@ class Profile(BaseModel):
     @field_validator("intended", "maneuvers")
     @classmethod
     def _maneuver_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        # Names outside the catalogue are allowed, since users can teach their own.
-        spelled = ("_".join(name.lower().replace("-", " ").split()) for name in names)
-        return tuple(_not_misspelt(name, CATALOGUE) for name in spelled)
+        return tuple(map(_maneuver_name, names))
 
     @field_validator("channels", mode="before")
     @classmethod
@@ -142,6 +148,40 @@ class Profile(BaseModel):
                 raise ValueError(f"'{source.unit}' is not a unit of {name}; use one of {known}")
         return channels
 
+    @field_validator("standards", mode="before")
+    @classmethod
+    def _sound_standards(cls, standards: Any) -> Any:
+        if not isinstance(standards, dict):
+            return standards
+        named = {_maneuver_name(name): edits for name, edits in standards.items()}
+        for maneuver, edits in named.items():
+            if not isinstance(edits, dict):
+                raise ValueError("put tolerances under their maneuver, as in [standards.stall]")
+            for name, allowed in edits.items():
+                _check_tolerance(maneuver, name, allowed)
+        return named
+
+    @field_validator("limits", mode="before")
+    @classmethod
+    def _sound_limits(cls, limits: Any) -> Any:
+        for name, limit in limits.items() if isinstance(limits, dict) else ():
+            if name not in LIMITS:
+                raise ValueError(f"'{name}' is not a limit{hint(name, LIMITS)}")
+            if limit is not False and not _is_number(limit):
+                raise ValueError(f"{name} takes a number, or false for no check")
+            if limit is not False and limit <= 0 and name != "low_load_g":
+                raise ValueError(f"{name} must be above 0")
+        return limits
+
+    def standard(self, maneuver: str) -> list[Tolerance]:
+        """The tolerances that this fleet holds a maneuver to."""
+        return standard(maneuver, self.standards.get(maneuver, {}))
+
+    def limits_for(self, category: Category) -> dict[str, float]:
+        """The limits in force, without those that are switched off."""
+        limits = {name: getattr(limit, category) for name, limit in LIMITS.items()} | self.limits
+        return {name: limit for name, limit in limits.items() if limit is not False}
+
     @property
     def digest(self) -> str:
         """Changes when a setting does, so that files are read again."""
@@ -149,10 +189,33 @@ class Profile(BaseModel):
         return hashlib.sha256(settings.encode()).hexdigest()[:12]
 
 
-def _not_misspelt(name: str, choices: Collection[str]) -> str:
-    if name not in choices and difflib.get_close_matches(name, choices, cutoff=0.85):
-        raise ValueError(f"'{name}' is not a maneuver{hint(name, choices)}")
+def _maneuver_name(written: str) -> str:
+    """Names outside the catalogue are allowed, since users can teach their own."""
+    name = "_".join(written.lower().replace("-", " ").split())
+    if name not in CATALOGUE and difflib.get_close_matches(name, CATALOGUE, cutoff=0.85):
+        raise ValueError(f"'{name}' is not a maneuver{hint(name, CATALOGUE)}")
     return name
+
+
+def _check_tolerance(maneuver: str, name: str, allowed: Any) -> None:
+    if name not in JUDGED:
+        raise ValueError(f"'{name}' is not a tolerance{hint(name, JUDGED)}")
+    if allowed is False:
+        return
+    if name == "roll_out_deg" and maneuver not in ROLL_OUT_DEG:
+        raise ValueError(f"{maneuver} has no set heading to roll out on; use turn_deg")
+    pair = isinstance(allowed, list | tuple) and len(allowed) == 2 and all(map(_is_number, allowed))
+    if pair and allowed[0] <= allowed[1]:
+        return
+    # A lone 45 could mean "about 45" or "at most 45".
+    if name in ("bank_deg", "turn_deg"):
+        raise ValueError(f"{maneuver}'s {name} takes [least, most], or false")
+    if not (_is_number(allowed) and allowed > 0):
+        raise ValueError(f"{maneuver}'s {name} takes a number above 0, [least, most], or false")
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and -math.inf < value < math.inf
 
 
 def load_profile(path: Path) -> Profile:

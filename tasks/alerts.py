@@ -1,54 +1,81 @@
-"""Which abnormal stretches raise an alert."""
+"""Which abnormal stretches and exceedances raise an alert."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from flightlake import airdata
-from flightlake.flight import Flight
+from flightlake.arrays import Floats, Mask
+from flightlake.flight import Flight, Signals
 from flightlake.labels import ABNORMAL, Label
 from flightlake.lake.rows import Row
 from flightlake.profile import Profile
 from flightlake.spans import shared_s
 
-# How far the dive before a figure and the recovery after it may reach.
+# How far the entry to a figure and the recovery from it may reach.
 _ENTRY_AND_RECOVERY_S = 20
+# A dive for speed may reach further: wings level, no steeper than this, and gaining this much.
+_DIVE_S, _DIVE_BANK_DEG, _DIVE_PITCH_DEG, _DIVE_GAIN = 60, 20, 30, 1.15
+# The push into it begins before the aircraft stops climbing.
+_PUSH_OVER_S = 10
 
 
 def with_alerts(
-    states: list[Row], maneuvers: Sequence[Label], flight: Flight, profile: Profile
+    rows: list[Row], maneuvers: Sequence[Label], flight: Flight, profile: Profile
 ) -> list[Row]:
-    """Every abnormal stretch alerts, unless intended maneuvers flown high account for all of it."""
-    excused = np.zeros(len(flight.signals), bool)
-    for find in maneuvers:
-        if find.label in profile.intended:
-            first = flight.signals.index(find.start_s - _ENTRY_AND_RECOVERY_S)
-            last = flight.signals.index(find.end_s + _ENTRY_AND_RECOVERY_S) + 1
-            excused[first:last] |= (
-                _least_height_ft(flight, first, last) >= profile.intended_floor_ft
-            )
+    """States or events. A finding alerts unless intended maneuvers flown high explain it all."""
+    excused = _excused(maneuvers, flight, profile)
 
-    def marked(state: Row) -> Row:
-        if state["state"] != ABNORMAL:
-            return state | {"alert": False}
-        span = state["start_s"], state["end_s"]
+    def marked(row: Row) -> Row:
+        if row.get("state") != ABNORMAL and "threshold" not in row:
+            return row | {"alert": False}
+        span = row["start_s" if "state" in row else "time_s"], row["end_s"]
         during = [each.label for each in maneuvers if shared_s(span, each.span)]
         first, last = map(flight.signals.index, span)
         intended = (
             during and set(during) <= set(profile.intended) and excused[first : last + 1].all()
         )
-        return state | {
+        return row | {
             "during_maneuver": ",".join(dict.fromkeys(during)) or None,
             "alert": not intended,
         }
 
-    return list(map(marked, states))
+    return list(map(marked, rows))
 
 
-def _least_height_ft(flight: Flight, first: int, last: int) -> float:
+def _excused(maneuvers: Sequence[Label], flight: Flight, profile: Profile) -> Mask:
+    """Each intended maneuver with its entry and recovery, if all of that lies above the floor."""
+    signals, excused = flight.signals, np.zeros(len(flight.signals), bool)
+    intended = [each for each in maneuvers if each.label in profile.intended]
+    if not intended:
+        return excused
+    height_ft = _least_height_ft(flight)
+    for each in intended:
+        entry_s = min(each.start_s - _ENTRY_AND_RECOVERY_S, _dive_start_s(signals, each.start_s))
+        first, last = signals.index(entry_s), signals.index(each.end_s + _ENTRY_AND_RECOVERY_S) + 1
+        excused[first:last] |= np.fmin.reduce(height_ft[first:last]) >= profile.intended_floor_ft
+    return excused
+
+
+def _dive_start_s(signals: Signals, figure_s: float) -> float:
+    """Where the dive for a figure's entry speed began; the figure's own start if there was none."""
+    before = signals.between(figure_s - _DIVE_S, figure_s)
+    tame = np.abs(before.first_of("roll_deg")) < _DIVE_BANK_DEG
+    tame &= np.abs(before.first_of("pitch_deg")) < _DIVE_PITCH_DEG
+    # The last moments may already be the figure's first roll or pull.
+    last = before.index(figure_s - 2) + 1
+    first = int(np.flatnonzero(~tame[:last]).max(initial=-1)) + 1
+    if first == last:
+        return figure_s
+    top = first + int(np.nan_to_num(before.first_of("altitude_ft")[first:last]).argmax())
+    speed_kt = before.first_of("airspeed_kt", "ground_speed_kt")
+    if not speed_kt[last - 1] > _DIVE_GAIN * speed_kt[top]:
+        return figure_s
+    return max(before.at(top) - _PUSH_OVER_S, before.at(first))
+
+
+def _least_height_ft(flight: Flight) -> Floats:
     """Above the highest airfield used, or by radio altimeter if lower. NaN if neither is known."""
     level = airdata.steadiest_altitude_ft(flight.signals)
-    fields = level[np.flatnonzero(np.diff(flight.airborne))]
-    above_field = level[first:last] - np.fmax.reduce(fields, initial=np.nan)
-    above_ground = flight.signals.cut(first, last).first_of("radio_altitude_ft")
-    return float(np.fmin.reduce(np.fmin(above_field, above_ground)))
+    field_ft = np.fmax.reduce(level[np.flatnonzero(np.diff(flight.airborne))], initial=np.nan)
+    return np.fmin(level - field_ft, flight.signals.first_of("radio_altitude_ft"))

@@ -9,10 +9,12 @@ from flightlake.profile import Profile
 from flightlake.tasks.alerts import with_alerts
 from flightlake.tasks.denoise import denoise
 from flightlake.tasks.events import find_events
+from flightlake.tasks.exceedances import find_exceedances
 from flightlake.tasks.features import window_features
 from flightlake.tasks.forecasts import deviations, forecast
+from flightlake.tasks.grading import grade
 from flightlake.tasks.maneuvers import Search, can_find_maneuvers, find_maneuvers
-from flightlake.tasks.measures import maneuver_row
+from flightlake.tasks.measures import measure
 from flightlake.tasks.phases import find_phases
 from flightlake.tasks.pinned import Models
 from flightlake.tasks.states import find_states
@@ -27,32 +29,32 @@ def analyze_flight(flight: Flight, facts: Row, profile: Profile, models: Models)
     phases = find_phases(smooth, flight.airborne, models.phases)
     search = Search(category, (*profile.maneuvers, *profile.intended), profile.recogniser)
     maneuvers = find_maneuvers(flight, smooth, search, models.maneuvers)
+    graded = grade(measure(maneuvers, flight.signals), flight, profile)
     windows = window_features(smooth, flight.airborne)
     states = find_states(flight, windows, category, models.states)
-    states = with_alerts(states, maneuvers, flight, profile)
     forecasts = forecast(flight, models.forecaster)
-    events = find_events(flight) + deviations(forecasts)
+    exceedances = find_exceedances(flight, profile.limits_for(category))
+    events = find_events(flight) + exceedances.events + deviations(forecasts)
+    states, events = (with_alerts(rows, maneuvers, flight, profile) for rows in (states, events))
 
     checks = {
         "phases": any(each.label in PHASES_IN_AIR for each in phases),
         "maneuvers": can_find_maneuvers(smooth),
         "states": any(each["state"] != NOT_ASSESSABLE for each in states),
         "forecasts": forecasts is not None,
+        **exceedances.could_run,
     }
     row = facts | {
         "checks": ",".join(name for name, ran in checks.items() if ran),
         "models": models.versions,
     }
     phase_rows = [{"phase": p.label, "start_s": p.start_s, "end_s": p.end_s} for p in phases]
-    maneuver_rows = [maneuver_row(each, flight.signals) for each in maneuvers]
     key = {"flight_id": flight.flight_id}
     return {
         "flights": from_rows("flights", [row], **key),
         "phases": from_rows("phases", phase_rows, **key, model_version=models.phases.version),
         "events": from_rows("events", events, **key),
-        "maneuvers": from_rows(
-            "maneuvers", maneuver_rows, **key, model_version=models.maneuvers.version
-        ),
+        "maneuvers": from_rows("maneuvers", graded, **key, model_version=models.maneuvers.version),
         "states": from_rows("states", states, **key, model_version=models.states.version),
         "features": from_columns("features", windows.columns(), **key),
         "forecasts": from_columns("forecasts", forecasts.columns() if forecasts else {}, **key),
