@@ -86,7 +86,7 @@ class Profile(BaseModel):
     channels: dict[str, Column] = {}
     # Edits to the default tolerances of each maneuver, and to the category's default limits.
     standards: dict[str, dict[str, Allowance]] = {}
-    limits: dict[str, float | Literal[False]] = {}
+    limits: dict[str, float | bool] = {}
 
     @field_validator("layout", mode="before")
     @classmethod

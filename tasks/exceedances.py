@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,6 +48,7 @@ class _Watch:
     def seen(self, when: Mask) -> bool:
         return bool(when.any() and np.isfinite(self.values[when]).mean() >= _SEEN_SHARE)
 
+    @cached_property
     def beyond(self) -> Floats:
         """How far past the limit each sample is. Rounded, so that float32 tips none over."""
         return np.round(self.sense * (self.values - self.limit), 4)
@@ -74,13 +76,14 @@ def find_exceedances(flight: Flight, limits: Mapping[str, float]) -> Exceedances
     signals, flying, height = flight.signals, flight.airborne, height_ft(flight)
     bank, pitch = np.abs(signals.first_of("roll_deg")), signals.first_of("pitch_deg")
     speed, sink = signals.first_of("airspeed_kt"), -signals.first_of("vertical_speed_fpm")
+    unknown = np.full(len(signals), np.nan)
     # A load worked out from the attitude holds no gust and no impact.
-    load = signals.first_of() if "normal_g" in flight.derived else signals.first_of("normal_g")
+    load = unknown if "normal_g" in flight.derived else signals.first_of("normal_g")
     landing, approach = _touchdowns(flight), _approaches(flight, height, limits)
     low = flying & (height < limits.get("near_ground_ft", 0))
 
     def watch(name: str, channel: str, values: Floats, sense: int = 1) -> _Watch:
-        known = values if name in limits else signals.first_of()
+        known = values if name in limits else unknown
         return _Watch(flight, name, limits.get(name, np.nan), channel, known, sense)
 
     outcomes = {
@@ -107,8 +110,10 @@ def find_exceedances(flight: Flight, limits: Mapping[str, float]) -> Exceedances
 
 def _excursions(watch: _Watch, when: Mask) -> _Outcome:
     """One event each time that the limit is passed, by samples that were really recorded."""
+    if not (watch.beyond > 0).any(where=when):
+        return [], watch.seen(when)
     rate_hz, recorded = watch.flight.signals.rate_hz, np.flatnonzero(watch.recorded())
-    beyond, passed = watch.beyond()[recorded], np.zeros(len(when), bool)
+    beyond, passed = watch.beyond[recorded], np.zeros(len(when), bool)
     # Cleaning has taken out the grossest spikes.
     leap = CHANNELS[watch.channel].spike / 4
     for first, last in runs((beyond > 0) & when[recorded]):
@@ -140,7 +145,7 @@ def _touchdowns(flight: Flight) -> Mask:
 
 def _hard_landings(load: _Watch, landing: Mask) -> _Outcome:
     """An impact is over in a sample or two, so here a lone sample is believed."""
-    passed, events = (load.beyond() > 0) & load.recorded(), []
+    passed, events = (load.beyond > 0) & load.recorded(), []
     for first, last in runs(landing):
         if len(hard := first + np.flatnonzero(passed[first:last])):
             events.append(load.event(int(hard[0]), int(hard[-1]) + 1))
@@ -175,7 +180,7 @@ def _unstable(criteria: list[_Watch], approach: Mask) -> _Outcome:
         lapses = []
         for each in criteria:
             held = _UNSTABLE_S * each.flight.signals.rate_hz
-            if spans := runs(drop_short(each.beyond()[first:last] > 0, held)):
+            if spans := runs(drop_short(each.beyond[first:last] > 0, held)):
                 lapses.append(each.event(first + spans[0][0], first + spans[-1][1]))
         if lapses:
             events.append(max(lapses, key=lambda row: row["value"] / row["threshold"]))

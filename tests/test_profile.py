@@ -24,6 +24,18 @@ def test_the_nearest_profile_applies(tmp_path):
         ('intended = ["imelmann"]', "did you mean 'immelmann'"),
         ('[channels]\npitch = "P"', "did you mean 'pitch_deg'"),
         ('[channels]\naltitude_ft = { column = "A", unit = "kt" }', "use one of ft, m, km"),
+        ("[standards]\naltitude_ft = 50", "under their maneuver"),
+        ("[standards.steep_tirn]\naltitude_ft = 50", "did you mean 'steep_turn'"),
+        ("[standards.orbit]\naltitude = 50", "did you mean 'altitude_ft'"),
+        ("[standards.orbit]\naltitude_ft = true", "a number above 0"),
+        ("[standards.orbit]\naltitude_ft = -50", "a number above 0"),
+        ("[standards.orbit]\nbank_deg = 20", r"takes \[least, most\]"),
+        ("[standards.orbit]\nbank_deg = [30, 20]", r"takes \[least, most\]"),
+        ("[standards.hard_turn]\nroll_out_deg = 10", "use turn_deg"),
+        ("[limits]\nbank = 50", "did you mean 'bank_deg'"),
+        ("[limits]\nbank_deg = nan", "takes a number"),
+        ("[limits]\npitch_down_deg = -10", "above 0"),
+        ("limits = 3", "limits"),
     ],
 )
 def test_a_wrong_profile_gets_one_line(tmp_path, text, cause):
@@ -31,3 +43,24 @@ def test_a_wrong_profile_gets_one_line(tmp_path, text, cause):
     with pytest.raises(UsageError, match=cause) as refused:
         load_profile(tmp_path / "p.toml")
     assert "\n" not in str(refused.value)
+
+
+def test_standards_and_limits_come_back_from_the_lakes_json(tmp_path):
+    (tmp_path / "a.prm").write_text("a layout")
+    (tmp_path / "p.toml").write_text(
+        'layout = "a.prm"\n'
+        "limits = { low_load_g = 0, overspeed_kt = false, bank_deg = 50 }\n"
+        '[standards."Steep turn"]\nbank_deg = [45, 55]\nairspeed_kt = false\nload_g = 2.5'
+    )
+    written = load_profile(tmp_path / "p.toml")
+    profile = Profile.model_validate_json(written.model_dump_json(exclude_defaults=True))
+    assert profile.digest == written.digest != Profile().digest
+    limits = profile.limits_for("transport")
+    assert (limits["low_load_g"], limits["bank_deg"], limits["pitch_up_deg"]) == (0, 50, 25)
+    assert "overspeed_kt" not in limits
+    assert {each.name: str(each) for each in profile.standard("steep_turn")} == {
+        "altitude": "±100 ft",
+        "bank": "45 to 55°",
+        "roll_out": "±10°",
+        "load": "up to 2.5 g",
+    }

@@ -65,18 +65,43 @@ def test_landings(tables, name, landings):
     assert tables(name)["flights"].landings.item() in landings
 
 
-def test_the_airwork_flights_steep_turns_and_their_recorded_peaks(tables, recordings):
+def test_the_airwork_flights_steep_turns_measure_as_in_the_raw_file(tables, recordings):
     turns = tables("g1000-c172-airwork")["maneuvers"].query("maneuver == 'steep_turn'")
-    assert list(turns.direction) == ["left"] * 5 + ["right"]
-    assert turns.start_s.min() > 2000 and turns.end_s.max() < 2550
     raw = pd.read_csv(
         recordings / "garmin/g1000-c172-airwork.csv", skiprows=2, skipinitialspace=True
     )
     seconds = pd.to_timedelta(raw["Lcl Time"]).dt.total_seconds()
-    for turn in turns.itertuples():
-        rows = raw[(seconds - seconds[0]).between(turn.start_s, turn.end_s)]
-        assert turn.peak_bank_deg == pytest.approx(rows.Roll.abs().max())
-        assert turn.peak_normal_g == pytest.approx(rows.NormAc.max() + 1)
+    raw.index = seconds - seconds[0]
+    assert list(turns.direction) == ["left"] * 5 + ["right"]
+    assert turns.start_s.min() > 2000 and turns.end_s.max() < 2550
+    for turn in turns.to_dict("records"):
+        # An end that falls between two samples goes to the even one.
+        rows = raw[raw.index.to_series().between(round(turn["start_s"]), round(turn["end_s"]))]
+        altitude, speed, heading = rows.AltB.values, rows.IAS.values, rows.HDG.values
+        direct = {
+            "entry_altitude_ft": altitude[0],
+            "exit_altitude_ft": altitude[-1],
+            "entry_airspeed_kt": speed[0],
+            "exit_airspeed_kt": speed[-1],
+            "entry_heading_deg": heading[0],
+            "exit_heading_deg": heading[-1],
+            "altitude_deviation_ft": np.abs(altitude - altitude[0]).max(),
+            "airspeed_deviation_kt": np.abs(speed - speed[0]).max(),
+            "heading_turned_deg": abs(np.diff(np.unwrap(heading, period=360)).sum()),
+            "peak_bank_deg": rows.Roll.abs().max(),
+            "peak_normal_g": rows.NormAc.max() + 1,
+            "least_normal_g": rows.NormAc.min() + 1,
+        }
+        assert {name: turn[name] for name in direct} == pytest.approx(direct)
+        # As an instructor would read them: the bank held, and the headings with the wings level.
+        assert turn["mean_bank_deg"] == pytest.approx(rows.Roll.abs().iloc[5:-5].mean(), abs=0.5)
+        level = raw.HDG[raw.Roll.abs() <= 2]
+        before = level[level.index <= rows.index[0]].iloc[-1]
+        after = level[level.index >= rows.index[-1]].iloc[0]
+        past = ((after - before + 180) % 360 - 180) * np.sign(rows.Roll.median())
+        assert turn["roll_out_error_deg"] == pytest.approx(past, abs=1)
+    assert list(turns.grade) == ["outside"] * 5 + ["within"]
+    assert list(turns.missed.fillna("").str.contains("altitude")) == [0, 1, 1, 0, 0, 0]
 
 
 def test_the_g5_banks_left_and_crosses_midnight(tables):
@@ -118,8 +143,10 @@ def test_the_ntsb_flight_keeps_its_upset_and_no_fill(tables):
     "profile", [None, Profile(category="trainer", intended=("aileron_roll", "split_s"))]
 )
 def test_the_ntsb_upset_alerts_under_any_profile(recordings, profile):
-    states = analyze(recordings / f"airline/{NTSB}.csv", profile)["states"]
-    assert states.query("alert").start_s.min() == pytest.approx(761, abs=10)
+    found = analyze(recordings / f"airline/{NTSB}.csv", profile)
+    assert found["states"].query("alert").start_s.min() == pytest.approx(761, abs=10)
+    exceedances = found["events"].query("alert and time_s > 761")
+    assert list(exceedances.event) == ["bank", "pitch_down", "low_load"]
 
 
 AIRLINERS = [
@@ -151,6 +178,18 @@ def test_a_routine_flight_is_normal(tables, name):
     seconds = (states.end_s - states.start_s).groupby(states.state).sum()
     assert seconds["normal"] > 0.99 * seconds.sum()
     assert set(tables(name)["maneuvers"].maneuver) <= {"climbing_turn", "descending_turn", "orbit"}
+    assert tables(name)["events"].threshold.isna().all()
+
+
+def test_the_circuits_hold_a_few_exceedances(tables):
+    exceedances = tables("g1000-c172-circuits")["events"].query("alert")
+    assert exceedances.event.value_counts().to_dict() == {
+        "unstable_approach": 3,
+        "sink_rate": 1,
+        "hard_landing": 1,
+    }
+    assert "hard_landing" not in tables("g1000-c172-circuits")["flights"].checks.item()
+    assert "hard_landing" in tables(DASHLINK)["flights"].checks.item()
 
 
 @pytest.mark.parametrize(
