@@ -1,10 +1,13 @@
 import re
+import tomllib
 from pathlib import Path
 
 from lakes import ingest
 
 from flightlake.catalogue import CATALOGUE
+from flightlake.envelope import LIMITS
 from flightlake.lake.dictionary import dictionary
+from flightlake.profile import Profile
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
@@ -17,6 +20,16 @@ def test_the_dictionary_and_the_catalogue_are_current():
         assert f"| `{name}` | {maneuver.definition} |" in page
 
 
+def test_the_default_standards_and_limits_are_current():
+    page = (ROOT / "docs/grading.md").read_text()
+    for name in CATALOGUE:
+        tolerances = ", ".join(f"{each.name} {each}" for each in Profile().standard(name))
+        assert f"| `{name}` | {tolerances} |" in page
+    for name, limit in LIMITS.items():
+        assert f"| `{name}` | {limit.trainer} | {limit.transport} |" in page
+    assert Profile(**tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.S)[1])).standards
+
+
 def test_every_link_leads_to_a_file():
     links = [
         (page, link) for page in PAGES for link in re.findall(r"\]\(([\w./-]+)", page.read_text())
@@ -25,8 +38,10 @@ def test_every_link_leads_to_a_file():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_every_example_query_runs(tmp_path):
-    lake, text = ingest(tmp_path), "".join(page.read_text() for page in PAGES)
+def test_every_example_query_runs(tmp_path, monkeypatch):
+    lake, text = ingest(tmp_path / "lake"), "".join(page.read_text() for page in PAGES)
+    (tmp_path / "roster.csv").write_text(re.search(r"```csv\n(student,.*?)```", text, re.S)[1])
+    monkeypatch.chdir(tmp_path)
     queries = re.findall(r'flightlake query "([^"]+)"', text) + re.findall(
         r"```sql\n(.*?)```", text, re.S
     )

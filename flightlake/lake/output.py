@@ -1,13 +1,17 @@
 """A query's result as a file, or as text for a terminal."""
 
+import re
 from pathlib import Path
 
 import duckdb
 
 from flightlake.lake.reader import identifier, literal
 
-# What makes a spreadsheet run a cell instead of showing it.
-_FORMULA = r"^([=+\-@\t\r])"
+# What makes a spreadsheet run a cell instead of showing it. Some trim spaces first, and some
+# take the full-width signs for the plain ones.
+_FORMULA = "^( *[=+\\-@\t\r\n\uff1d\uff0b\uff0d\uff20])"
+# The types whose text is the user's own.
+_WORDY = ("varchar", "enum", "blob", "union", "variant")
 
 
 def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None:
@@ -15,7 +19,7 @@ def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None
     if form == "csv":
         result = result.project(
             ", ".join(
-                f"{_as_text(n) if kind.id == 'varchar' else f'#{n}'} as {identifier(_inert(name))}"
+                f"{_as_text(n) if kind.id in _WORDY else f'#{n}'} as {identifier(inert(name))}"
                 for n, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
             )
         )
@@ -24,11 +28,12 @@ def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None
 
 
 def _as_text(column: int) -> str:
-    return rf"regexp_replace(#{column}, {literal(_FORMULA)}, '''\1')"
+    return rf"regexp_replace(#{column}::varchar, {literal(_FORMULA)}, '''\1')"
 
 
-def _inert(name: str) -> str:
-    return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
+def inert(text: str) -> str:
+    """The text as a CSV cell that a spreadsheet will not run."""
+    return re.sub(_FORMULA, r"'\1", text)
 
 
 def shown_rows(

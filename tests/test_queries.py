@@ -1,0 +1,102 @@
+"""Each example on the page of queries, against a lake whose answers are known."""
+
+import ast
+import re
+import shlex
+from contextlib import chdir
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from school import school
+from typer.testing import CliRunner
+
+from flightlake.cli import app
+from flightlake.lake import Lake
+
+PAGE = (Path(__file__).parents[1] / "docs/queries.md").read_text()
+HOURS = 440 / 3600
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
+
+
+def near(*values, by):
+    return pytest.approx(list(values), abs=by)
+
+
+class Holding(str):
+    """Equal to any text that holds it."""
+
+    def __eq__(self, other):
+        return self in other
+
+
+ANSWERS = [
+    {
+        "direction": ["left", "right"],
+        "altitude_deviation_ft": near(60, 0, by=2),
+        "mean_bank_deg": near(44, 46, by=0.01),
+        "grade": ["within", "within"],
+    },
+    {"turns": [2, 2], "within": [0, 2], "altitude_ft": near(150, 30, by=2)},
+    {"tolerance": ["altitude", "bank", "roll_out"], "misses": [2, 1, 1]},
+    {
+        "aircraft": ["N1", "N2", "N2"],
+        "month": ["2024-05", "2024-05", "2024-06"],
+        "hours": near(2 * HOURS, HOURS, HOURS, by=0.003),
+        "landings": [2, 1, 1],
+    },
+    {
+        # No log is fast enough for hard landings, and one has no pitch.
+        "event": [
+            *("bank", "high_load", "low_load", "overspeed", "pitch_down", "pitch_up", "sink_rate"),
+            "unstable_approach",
+        ],
+        "hours": near(*(n * HOURS for n in (4, 4, 4, 4, 3, 3, 4, 4)), by=0.005),
+        "per_100_hours": near(25 / HOURS, 0, 0, 0, 0, 0, 0, 25 / HOURS, by=2),
+    },
+    {"month": ["2024-05", "2024-06"], "landed": [3, 1], "unstable": [1 / 3, 0]},
+    {"aircraft": ["N1", "N2"], "alerts": [2, 1]},
+    {"aircraft": ["N1"], "landed_time": [pd.Timestamp("2024-05-17 14:08:40Z")], "load_g": [2.3]},
+    {
+        "event": ["bank", "hard_landing", "unstable_approach"],
+        "phase": ["turn", "landing", "descent"],
+        "altitude_ft": near(1500, 500, 717, by=5),
+    },
+    {"path": [Holding("timeless.csv")], "reason": [Holding("no column holds the time")]},
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("school")
+    school(folder)
+    (folder / "roster.csv").write_text(*blocks("csv"))
+    return folder
+
+
+def last_value(code):
+    *steps, last = ast.parse(code).body
+    names = {}
+    exec(compile(ast.Module(steps, []), "queries.md", "exec"), names)
+    return eval(ast.unparse(last), names)
+
+
+@pytest.mark.parametrize("number", range(1, 11))
+def test_sql_and_pandas_give_the_known_answer(folder, number):
+    opening, *examples = blocks("python")
+    assert len(examples) == len(blocks("sql")) == len(ANSWERS)
+    with chdir(folder):
+        by_sql = Lake("lake").query(blocks("sql")[number - 1])
+        by_pandas = last_value(opening + examples[number - 1]).reset_index()
+    pd.testing.assert_frame_equal(by_sql, by_pandas, check_dtype=False)
+    assert {name: list(by_sql[name]) for name in ANSWERS[number - 1]} == ANSWERS[number - 1]
+
+
+def test_the_export_examples(folder):
+    with chdir(folder):
+        lines = [shlex.split(line, comments=True) for line in blocks("sh")[0].splitlines()]
+        printed = [CliRunner().invoke(app, line[1:]).stdout for line in lines]
+    assert [each.split()[1] for each in printed] == ["5", "0", "3", "3"]
