@@ -32,6 +32,7 @@ def measure(finds: Sequence[Find], signals: Signals) -> list[Row]:
         if not (rows and _reverses(rows[-1], row)):
             reference_deg = _level_heading_deg(signals, find.start_s, -1)
         round_deg = _level_heading_deg(signals, find.end_s, 1) - reference_deg
+        # Positive the way that it turned. Where that is NaN, so is this.
         beyond_deg = (np.sign(turned_deg) or 1) * round_deg - ROLL_OUT_DEG.get(find.label, np.nan)
         rows.append(row | {"roll_out_error_deg": float(wrap(np.array(beyond_deg)))})
     return rows
