@@ -7,16 +7,20 @@ from typing import Annotated
 
 import typer
 
+from flightlake.cli.backfill import backfill
 from flightlake.cli.decode import decode
 from flightlake.cli.demo import demo, simulate
 from flightlake.cli.export import export
 from flightlake.cli.inspect import inspect
 from flightlake.cli.learning import evaluate, train
 from flightlake.cli.models import models
+from flightlake.cli.nightly import nightly, schedule
 from flightlake.cli.pages import report, review
 from flightlake.cli.printing import printable
 from flightlake.cli.process import process
 from flightlake.cli.query import query
+from flightlake.cli.remove import remove
+from flightlake.cli.status import status
 from flightlake.errors import FlightlakeError, UsageError
 from flightlake.settings import load_settings
 
@@ -27,18 +31,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS = (
-    demo,
-    process,
-    query,
-    report,
-    review,
-    export,
-    inspect,
-    decode,
-    train,
-    evaluate,
-    models,
-    simulate,
+    *(demo, process, nightly, schedule, backfill, status, remove),
+    *(query, report, review, export, inspect, decode, train, evaluate, models, simulate),
 )
 for command in _COMMANDS:
     app.command()(command)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options
-from flightlake.cli.process import process_and_print
 from flightlake.cli.query import query_table
+from flightlake.cli.running import print_summary, progress
 from flightlake.errors import UsageError
 
 _FINDS = """
@@ -57,7 +57,9 @@ def demo(
             flows.train(
                 "forecast", lake=lake, fleet="737", methods=("capsnet", "ridge", "last_value")
             )
-        process_and_print(recordings, lake)
+        with progress("Processing") as show:
+            summary = flows.process(recordings, lake, progress=show)
+    print_summary(summary, lake)
     print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
     where = "" if lake == options.DEFAULT_LAKE else f" --lake {shlex.quote(str(lake))}"
     for sql in _NEXT:

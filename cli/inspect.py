@@ -8,6 +8,7 @@ import typer
 
 from flightlake.channels import CHANNELS
 from flightlake.cli import options, printing
+from flightlake.wording import counted, counts, duration
 
 if TYPE_CHECKING:
     from flightlake.tasks.inspection import Inspection, Sighting
@@ -47,8 +48,7 @@ def inspect(
 
 
 def _verdict(found: "Inspection") -> str:
-    flights = f"{len(found.flights)} flight{'' if len(found.flights) == 1 else 's'}"
-    return found.problem or flights
+    return found.problem or counted(len(found.flights), "flight")
 
 
 def _facts(found: "Inspection") -> dict[str, str]:
@@ -58,7 +58,7 @@ def _facts(found: "Inspection") -> dict[str, str]:
     for number, flight in enumerate(found.flights, 1):
         lines[f"Flight {number}"] = _describe(flight)
     if found.flights:
-        lines["Repairs"] = printing.counts(found.repairs)
+        lines["Repairs"] = counts(found.repairs)
     if found.problem or not found.flights:
         heading = "Problem" if found.flights else "No flight"
         lines[heading] = found.problem or "the aircraft never left the ground"
@@ -69,7 +69,7 @@ def _facts(found: "Inspection") -> dict[str, str]:
 
 def _describe(flight: "Sighting") -> str:
     when = f"{flight.start:%Y-%m-%d %H:%M:%S} UTC" if flight.start else "undated"
-    flown = printing.duration(flight.airborne_s)
+    flown = duration(flight.airborne_s)
     return f"{flight.flight_id}, {when}, {flown} in the air, {flight.rate_hz:g} Hz"
 
 

@@ -32,3 +32,16 @@ SchedulerOption = Annotated[
     str | None,
     typer.Option(envvar="FLIGHTLAKE_SCHEDULER", help="A running Dask scheduler's address."),
 ]
+TimeLimitOption = Annotated[
+    float,
+    typer.Option(
+        envvar="FLIGHTLAKE_TIME_LIMIT",
+        help="Seconds without progress, plus one a megabyte, after which a file has hung.",
+    ),
+]
+SettleOption = Annotated[
+    float,
+    typer.Option(
+        envvar="FLIGHTLAKE_SETTLE", help="Seconds that a file must lie still before it is read."
+    ),
+]

@@ -32,13 +32,3 @@ def _cell(value: object) -> str:
 def facts(lines: Mapping[str, str]) -> str:
     width = max(map(len, lines))
     return "\n".join(f"{name:<{width}}  {printable(text)}" for name, text in lines.items())
-
-
-def counts(by_name: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in by_name.items()) or "none"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.1f} min" if seconds < 3600 else f"{seconds / 3600:,.1f} h"

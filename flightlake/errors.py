@@ -23,3 +23,7 @@ class NotARecordingError(RecordingError):
 
 class EmptyRecordingError(RecordingError):
     """The recorder opened a log and wrote no sample, as happens at every brief power-up."""
+
+
+def our_fault(error: Exception) -> str:
+    return f"flightlake failed on it; please report it: {error!r:.200}"

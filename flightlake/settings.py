@@ -1,6 +1,7 @@
 """Reading files of settings, and `flightlake.toml`: defaults for the commands' options."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
@@ -10,22 +11,36 @@ from flightlake import limits
 from flightlake.errors import UsageError
 
 SETTINGS_NAME = "flightlake.toml"
-_TYPES = {"lake": str, "profile": str, "layout": str, "workers": int, "scheduler": str}
+CRON, SETTLE_S, TIME_LIMIT_S, SILENT_DAYS = "0 2 * * *", 20.0, 300.0, 7
+_TEXT, _WHOLE, _SECONDS, _TEXTS = "text in quotes", "a whole number", "a number", "a list of texts"
+_TYPES: dict[str, tuple[type, ...]] = {
+    _TEXT: (str,),
+    _WHOLE: (int,),
+    _SECONDS: (int, float),
+    _TEXTS: (list, str),
+}
+SETTINGS = {
+    **dict.fromkeys(("lake", "profile", "layout", "scheduler", "cron", "timezone"), _TEXT),
+    **dict.fromkeys(("workers", "port", "silent_days"), _WHOLE),
+    **dict.fromkeys(("settle", "time_limit"), _SECONDS),
+    "inboxes": _TEXTS,
+}
 
 
 def load_settings(folder: Path) -> dict[str, Any]:
     """The settings in this folder's file, if it has one."""
     path = folder / SETTINGS_NAME
-    if not path.is_file():
-        return {}
-    settings = parse_toml(str(path), read_settings("settings", path))
+    settings = parse_toml(str(path), read_settings("settings", path)) if path.is_file() else {}
     for name, value in settings.items():
-        if name not in _TYPES:
-            raise UsageError(f"{path} has no setting '{name}'; it takes {', '.join(_TYPES)}")
-        if type(value) is not _TYPES[name]:
-            kind = "a whole number" if _TYPES[name] is int else "text in quotes"
-            raise UsageError(f"in {path}, {name} must be {kind}")
-    return settings
+        if name not in SETTINGS:
+            raise UsageError(f"{path} has no setting '{name}'; it takes {', '.join(SETTINGS)}")
+        items = value if isinstance(value, list) else []
+        if type(value) not in _TYPES[SETTINGS[name]] or not all(isinstance(i, str) for i in items):
+            raise UsageError(f"in {path}, {name} must be {SETTINGS[name]}")
+    # An option's own variable is split at spaces, which paths have; and colons are in URLs.
+    inboxes = os.environ.get("FLIGHTLAKE_INBOXES", "").split(",")
+    inboxes = [each.strip() for each in inboxes if each.strip()] or settings.get("inboxes", [])
+    return settings | {"inboxes": [inboxes] if isinstance(inboxes, str) else inboxes}
 
 
 def read_settings(kind: str, path: Path) -> bytes:

@@ -1,90 +1,160 @@
-"""Batches of files out to the workers, and their results into the lake."""
+"""Batches of jobs out to the workers, and their results back, whatever befalls a worker."""
 
-import time
+import uuid
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from distributed import KilledWorker
+import distributed
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect.futures import PrefectFuture
 
+from flightlake.errors import RunError
+from flightlake.flows.cluster import Cluster
 from flightlake.flows.flow_run import Sealed
-from flightlake.lake.commit import Writer
-from flightlake.lake.model_store import ModelStore, Pins
+from flightlake.flows.watchdog import WorkerLostError, last_at_work, watchdog
+from flightlake.lake.model_store import Pins
 from flightlake.lake.staging import StagedFile
+from flightlake.lake.store import Store
+from flightlake.tasks.backfilling import Refresh
 from flightlake.tasks.files import Job
 
 # A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
-_BATCH_FILES, _BATCH_BYTES = 16, 64 * 2**20
-_COMMIT_EVERY_S = 10
+_BATCH_JOBS, _BATCH_BYTES = 32, 128 * 2**20
+# On top of the time limit, a job has as long as the slowest disk would take to deliver it.
+_SLOWEST_BYTES_A_SECOND = 2**20
+# A worker can also die of its neighbours or its operator, so one death alone proves nothing.
+_DEATHS_ALONE = 2
+_BLAMELESS_LOSSES = 10
+_POLL_S = 2
+
+Batch = list[Job | Refresh]
 
 
-@task(name="analyze files", cache_policy=NO_CACHE, persist_result=False)
+@dataclass(frozen=True)
+class Orders:
+    """What every batch of a run shares."""
+
+    lake: Path
+    folder: str
+    pins: Pins
+    time_limit_s: float
+
+
+@task(name="analyze", cache_policy=NO_CACHE, persist_result=False)
 def analyze_batch(
-    jobs: Sealed[list[Job]], lake: Path, folder: str, pins: Sealed[Pins]
-) -> list[StagedFile]:
+    batch: Sealed[Batch], orders: Sealed[Orders], trace: str
+) -> Sealed[list[StagedFile]]:
     """From bytes to tables on one worker, so that arrays never cross the network."""
     from flightlake.tasks.staging import stage_jobs  # Here, so that the driver never loads torch.
 
-    return stage_jobs(jobs.content, lake, folder, pins.content)
+    run, staged = orders.content, []
+    with watchdog(Store(run.lake), trace) as dog:
+        for number, job in enumerate(batch.content):
+            dog.starting(number, run.time_limit_s + _size(job) / _SLOWEST_BYTES_A_SECOND)
+            staged += stage_jobs([job], run.lake, run.folder, run.pins, dog.advanced)
+    return Sealed(staged)
 
 
-def ingest(
-    jobs: Sequence[Job], writer: Writer, workers: int, progress: Callable[[int], None]
-) -> None:
-    """Analyse every job and commit as results come. Call it inside a flow."""
-    staged: list[StagedFile] = []
-    done, committed = 0, time.monotonic()
-    for results in _results(jobs, writer, workers):
-        staged += results
-        done += len(results)
-        progress(done)
-        if time.monotonic() - committed > _COMMIT_EVERY_S:
-            writer.commit(staged)
-            staged, committed = [], time.monotonic()
-    if staged:
-        writer.commit(staged)
+@dataclass(frozen=True)
+class _Death:
+    """Of the worker that had a batch: the job that it was on, if any, and whether that hung."""
+
+    at: int | None
+    hung: bool
 
 
-def _results(jobs: Sequence[Job], writer: Writer, workers: int) -> Iterator[list[StagedFile]]:
-    pins = Sealed(ModelStore(writer.store.root).pins())
+class FanOut:
+    """Use it inside a flow."""
 
-    def submit(batch: list[Job]) -> PrefectFuture[list[StagedFile]]:
-        return analyze_batch.submit(Sealed(batch), writer.store.root, writer.folder, pins)
+    def __init__(self, orders: Orders, cluster: Cluster) -> None:
+        self._orders, self._cluster = orders, cluster
+        self._in_flight: dict[distributed.Future[Any], tuple[Batch, str, Any]] = {}
+        self._losses = 0
 
-    waiting = deque(_batches(jobs, workers))
-    in_flight: deque[tuple[list[Job], PrefectFuture[list[StagedFile]]]] = deque()
-    suspects: list[Job] = []
-    while waiting or in_flight:
-        while waiting and len(in_flight) < 3 * workers:
-            in_flight.append((waiting[0], submit(waiting.popleft())))
-        # Popping releases the future; a held one is run again if its worker dies later.
-        batch, future = in_flight.popleft()
+    def results(self, jobs: Sequence[Job | Refresh]) -> Iterator[tuple[int, list[StagedFile]]]:
+        """How many more jobs have ended, and how. At times none has, so that time can be kept."""
+        slots = self._cluster.slots()
+        waiting, suspects = deque(_batches(jobs, slots)), []
+        while waiting or self._in_flight:
+            while waiting and len(self._in_flight) < 2 * slots:
+                self._submit(waiting.popleft())
+            if (ended := self._next()) is None:
+                slots = self._cluster.slots()
+                yield 0, []
+            elif isinstance(ended[1], _Death):
+                batch, at = ended[0], ended[1].at
+                suspects += [] if at is None else [batch.pop(at)]
+                waiting.extend([batch] if batch else [])
+            else:
+                yield len(ended[0]), ended[1]
+        for job in suspects:
+            yield 0, []
+            yield 1, self._alone(job)
+
+    def _alone(self, job: Job | Refresh) -> list[StagedFile]:
+        deaths = 0
+        while deaths < _DEATHS_ALONE:
+            self._submit([job])
+            while (ended := self._next()) is None:
+                self._cluster.slots()
+            if not isinstance(ended[1], _Death):
+                return ended[1]
+            if ended[1].hung:
+                reason = f"it hung its worker for {self._orders.time_limit_s:g} s; see --time-limit"
+                return [StagedFile(job.ended("rejected", reason).row, [])]
+            deaths += ended[1].at is not None
+        reason = "it crashed the worker, perhaps for lack of memory; split the file"
+        return [StagedFile(job.ended("rejected", reason).row, [])]
+
+    def _submit(self, batch: Batch) -> None:
+        trace = f"{self._orders.folder}/{uuid.uuid4().hex}.trace"
+        with self._cluster.model_work():
+            future: Any = analyze_batch.submit(Sealed(batch), Sealed(self._orders), trace)
+        self._in_flight[future.wrapped_future] = batch, trace, future
+
+    def _next(self) -> tuple[Batch, list[StagedFile] | _Death] | None:
+        """A batch that has ended, if one does soon."""
+        with suppress(TimeoutError, CancelledError):
+            distributed.wait(list(self._in_flight), _POLL_S, "FIRST_COMPLETED")
+        if (done := next((each for each in self._in_flight if each.done()), None)) is None:
+            return None
+        batch, trace, future = self._in_flight.pop(done)
         try:
-            yield future.result()
-        except KilledWorker:
-            suspects += batch
+            staged = future.result().content
+        except (distributed.KilledWorker, WorkerLostError):
+            death = _Death(*last_at_work(Store(self._orders.lake), trace))
+            self._losses += death.at is None
+            if self._losses > _BLAMELESS_LOSSES * max(len(self._in_flight), 1):
+                raise RunError(
+                    "workers keep dying before they read a file; see to memory"
+                ) from None
+            return batch, death
+        except CancelledError:
+            raise RunError("the Dask scheduler dropped the work; run it again") from None
+        finally:
+            done.release()  # A held future is run again if its worker dies later.
+        self._losses = 0
+        return batch, staged
 
-    # A dying worker takes innocent files with it, so each is tried alone before it is blamed.
-    for job in suspects:
-        try:
-            yield submit([job]).result()
-        except KilledWorker:
-            reason = "reading it crashed the worker, perhaps for lack of memory; split the file"
-            yield [StagedFile(job.ended("rejected", reason).row, [])]
+
+def _size(job: Job | Refresh) -> int:
+    return job.row.get("size_bytes") or 0
 
 
-def _batches(jobs: Sequence[Job], workers: int) -> Iterator[list[Job]]:
-    most = min(_BATCH_FILES, -(-len(jobs) // (2 * workers)))
-    batch: list[Job] = []
-    size = 0
+def _batches(jobs: Sequence[Job | Refresh], slots: int) -> Iterator[Batch]:
+    """Smaller towards the end, so that the workers finish together."""
+    batch: Batch = []
+    size, left, fewest = 0, len(jobs), min(4, len(jobs) / slots)
     for job in jobs:
         batch.append(job)
-        size += job.row.get("size_bytes", 0)
-        if len(batch) >= most or size >= _BATCH_BYTES:
+        size += _size(job)
+        if len(batch) >= min(_BATCH_JOBS, max(left / (2 * slots), fewest)) or size >= _BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch, size, left = [], 0, left - len(batch)
     if batch:
         yield batch

@@ -12,6 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 
 from flightlake.errors import UsageError
+from flightlake.flows.cluster import Cluster
 from flightlake.flows.flow_run import Sealed
 from flightlake.tasks.training import sorties
 from flightlake.tasks.training.examples import Example
@@ -63,24 +64,29 @@ def evaluate_model(request: Sealed[Request], flown: Flown) -> Sealed[Evaluation]
     return Sealed(evaluation.evaluate(request.content, simulated))
 
 
-def train_all(requests: Sequence[Request]) -> list[Trained | str]:
-    return _results(
-        [
-            _submit(train_forecaster, each) if each.task == "forecast" else _train(each)
-            for each in requests
-        ]
-    )
+def train_all(requests: Sequence[Request], cluster: Cluster) -> list[Trained | str]:
+    return _results([_train(each, cluster) for each in requests])
 
 
-def evaluate_all(requests: Sequence[Request], count: int) -> list[Evaluation | str]:
+def evaluate_all(
+    requests: Sequence[Request], count: int, cluster: Cluster
+) -> list[Evaluation | str]:
     flown = _fly([] if requests[0].labels else sorties.for_scoring(count, requests[0].seed))
-    return _results([_submit(evaluate_model, each, flown) for each in requests])
+    with cluster.model_work():
+        futures = [_submit(evaluate_model, each, flown) for each in requests]
+    return _results(futures)
 
 
-def _train(request: Request) -> PrefectFuture[Any]:
-    # The frozen flights are flown while the model is fitted.
-    new = _submit(fit_model, request, _fly(sorties.PRACTICE if request.task == "maneuvers" else []))
-    return _submit(compare_versions, request, new, _fly(sorties.FROZEN))
+def _train(request: Request, cluster: Cluster) -> PrefectFuture[Any]:
+    if request.task == "forecast":
+        with cluster.model_work():
+            return _submit(train_forecaster, request)
+    practice = _fly(sorties.PRACTICE if request.task == "maneuvers" else [])
+    with cluster.model_work():
+        new = _submit(fit_model, request, practice)
+    frozen = _fly(sorties.FROZEN)  # They are flown while the model is fitted.
+    with cluster.model_work():
+        return _submit(compare_versions, request, new, frozen)
 
 
 def _fly(bookings: Sequence[sorties.Booking]) -> list[PrefectFuture[Any]]:

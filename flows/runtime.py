@@ -8,10 +8,10 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from flightlake.errors import FlightlakeError, UsageError
-from flightlake.flows.server import private_server, scratch_home
+from flightlake.flows.server import Server, scratch_server
 
 if TYPE_CHECKING:
-    from flightlake.flows.flow_run import Cluster
+    from flightlake.flows.cluster import Cluster
 
 # Flight data is sensitive. These must be set before Prefect is imported, here and in workers.
 _PRIVATE = {
@@ -21,11 +21,22 @@ _PRIVATE = {
 }
 _QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
 _RUNNING: ContextVar["Cluster | None"] = ContextVar("running", default=None)
+_SCRATCH: ContextVar[bool] = ContextVar("scratch", default=False)
 
 
 def cores() -> int:
     """Those that this process may use, which in a container can be fewer than the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and workers < 1:
+        raise UsageError("workers must be 1 or more")
+
+
+def has_lasting_server() -> bool:
+    """Whether anyone could look at a run afterwards."""
+    return bool(os.environ.get("PREFECT_API_URL")) and not _SCRATCH.get()
 
 
 @contextmanager
@@ -38,73 +49,50 @@ def orchestration(workers: int, scheduler: str | None) -> Iterator["Cluster"]:
         yield running
         return
     with ExitStack() as stack:
-        stack.enter_context(_environment(_PRIVATE | _QUIET))
         server = None
         if not os.environ.get("PREFECT_API_URL"):
-            home = stack.enter_context(scratch_home())
-            server = stack.enter_context(private_server(home))
-            # Without the address in their environment, workers would each start a server.
-            local = {"PREFECT_API_URL": server.url, "PREFECT_HOME": str(home)}
-            no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
-            stack.enter_context(_environment(local | {"no_proxy": f"127.0.0.1,{no_proxy}"}))
+            server = stack.enter_context(scratch_server())
+            stack.callback(_SCRATCH.reset, _SCRATCH.set(True))
+        stack.enter_context(prefect_environment(server))
+        from flightlake.flows.cluster import dask_cluster
 
-        address = scheduler or stack.enter_context(_local_cluster(workers))
-        workers = _count_workers(scheduler) if scheduler else workers
-        from prefect.settings import PREFECT_API_URL, temporary_settings
-
-        from flightlake.flows.flow_run import Cluster
-
-        # A program that imported Prefect before calling us has read its settings already.
-        stack.enter_context(temporary_settings({PREFECT_API_URL: os.environ["PREFECT_API_URL"]}))
-        if server:
-            server.wait_until_up()
-        else:
-            _check_server()
-        stack.callback(_flush)
-        cluster = Cluster(address, workers)
+        # Without the address in their environment, workers would each start a server.
+        shared = _PRIVATE | _QUIET | {"PREFECT_API_URL": os.environ["PREFECT_API_URL"]}
+        cluster = stack.enter_context(dask_cluster(workers, scheduler, shared))
+        stack.enter_context(connected(server))
         stack.callback(_RUNNING.reset, _RUNNING.set(cluster))
         yield cluster
 
 
 @contextmanager
-def _local_cluster(workers: int) -> Iterator[str]:
-    import dask.config
-    from distributed import LocalCluster
-
-    settings = {
-        # With routes, the scheduler's HTTP server would also offer a proxy and its task data.
-        "distributed.scheduler.http.routes": [],
-        "distributed.worker.http.routes": [],
-        "distributed.worker.profile.enabled": False,
-        # Dask's default has malloc hand every array back to the system, at great cost.
-        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-        # Retrying is the flow's job: it knows to try a suspect file alone.
-        "distributed.scheduler.allowed-failures": 0,
-    }
-    with (
-        dask.config.set(settings),
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-            memory_limit=0,
-            preload=["flightlake.flows.warm"],
-        ) as cluster,
-    ):
-        yield cluster.scheduler_address
+def prefect_environment(server: Server | None) -> Iterator[None]:
+    """What Prefect reads as it is imported, for our own server or else the user's."""
+    variables = _PRIVATE | _QUIET
+    if server:
+        no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+        variables |= {"PREFECT_API_URL": server.url, "PREFECT_HOME": str(server.home)}
+        variables["no_proxy"] = f"127.0.0.1,{no_proxy}"
+    with _environment(variables):
+        yield
 
 
-def _count_workers(scheduler: str) -> int:
-    from distributed import Client
+@contextmanager
+def connected(server: Server | None) -> Iterator[None]:
+    """Inside `prefect_environment`: Prefect imported, and its server answering."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    try:
-        with Client(scheduler, timeout=5, set_as_default=False) as client:
-            return max(len(client.nthreads()), 1)
-    except (OSError, ValueError):
-        raise UsageError(f"no Dask scheduler answers at {scheduler}") from None
+    import flightlake.flows.flow_run  # noqa: F401 - While the server starts.
+
+    # A program that imported Prefect before calling us has read its settings already.
+    with temporary_settings({PREFECT_API_URL: os.environ["PREFECT_API_URL"]}):
+        if server:
+            server.wait_until_up()
+        else:
+            _check_server()
+        try:
+            yield
+        finally:
+            _flush()
 
 
 def _check_server() -> None:

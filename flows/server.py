@@ -1,4 +1,4 @@
-"""A private Prefect server on loopback, which cannot outlive the process that starts it."""
+"""A Prefect server of our own on loopback, which cannot outlive the process that starts it."""
 
 import os
 import shutil
@@ -13,33 +13,66 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flightlake.errors import FlightlakeError
+from flightlake.errors import FlightlakeError, UsageError
 
 _START_S = 180
+_LOOPBACK, _USUAL_PORT = "127.0.0.1", 4200
+_SCRATCH, _LASTING = "scratch", "lasting"
+_LOG = "server.log"
 
 
 class Server:
-    def __init__(self, url: str, process: "subprocess.Popen[bytes]", log: Path) -> None:
-        self.url, self._process, self._log = url, process, log
+    def __init__(self, address: str, home: Path, process: "subprocess.Popen[bytes]") -> None:
+        self.address, self.url, self.home = address, f"{address}/api", home
+        self._process = process
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def wait_until_up(self) -> None:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + _START_S
-        while self._process.poll() is None and time.monotonic() < deadline:
+        while not self.has_ended() and time.monotonic() < deadline:
             try:
                 direct.open(f"{self.url}/health", timeout=5).close()
             except OSError:
                 time.sleep(0.05)
             else:
                 return
-        last_words = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
+        last_words = (self.home / _LOG).read_text(errors="replace").strip().rpartition("\n")[2]
         raise FlightlakeError(f"the Prefect server did not start: {last_words}")
 
 
 @contextmanager
-def private_server(home: Path) -> Iterator[Server]:
+def scratch_server() -> Iterator[Server]:
+    """For one run: no UI, no services, and a database that is thrown away."""
+    with (
+        tempfile.TemporaryDirectory(prefix="flightlake-", ignore_cleanup_errors=True) as home,
+        _started(Path(home), socket.create_server((_LOOPBACK, 0)), _SCRATCH) as server,
+    ):
+        yield server
+
+
+@contextmanager
+def lasting_server(home: Path, port: int | None) -> Iterator[Server]:
+    """With a scheduler, a UI and a history. With no port asked for, the usual one or else any."""
+    try:
+        listener = socket.create_server((_LOOPBACK, _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is not None:
+            raise UsageError(
+                f"cannot serve on port {port}: {os.strerror(error.errno or 0)}"
+            ) from None
+        listener = socket.create_server((_LOOPBACK, 0))
+    home.mkdir(exist_ok=True)
+    with _started(home, listener, _LASTING) as server:
+        yield server
+
+
+@contextmanager
+def _started(home: Path, listener: socket.socket, kind: str) -> Iterator[Server]:
     """Returns at once, so that the caller can import Prefect while the server starts."""
-    log = home / "server.log"
+    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
     # The server's own database, whatever the user's Prefect settings name.
     environment = {
         name: text for name, text in os.environ.items() if not name.startswith("PREFECT_")
@@ -47,14 +80,19 @@ def private_server(home: Path) -> Iterator[Server]:
     environment |= {
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         "DO_NOT_TRACK": "1",
+        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": str(kind == _LASTING),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        # By default any page open in the user's browser could read runs, and start them.
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": address,
     }
     # Bound here and handed over, so that no other program can take the port in between.
-    with socket.create_server(("127.0.0.1", 0)) as listener, log.open("wb") as output:
+    with listener, (home / _LOG).open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno()), kind],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
@@ -63,34 +101,28 @@ def private_server(home: Path) -> Iterator[Server]:
             pass_fds=[listener.fileno()],
             start_new_session=True,  # Ctrl-C must reach the flow first, which still needs it.
         )
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
     with process:
         try:
-            yield Server(url, process, log)
+            yield Server(address, home, process)
         finally:
-            process.kill()  # Its database is thrown away, so there is nothing to close.
+            process.kill()  # SQLite loses nothing by it.
 
 
-@contextmanager
-def scratch_home() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="flightlake-", ignore_cleanup_errors=True) as home:
-        yield Path(home)
-
-
-def _exit_with_parent() -> None:
+def _exit_with_parent(kind: str) -> None:
     sys.stdin.buffer.read()  # The pipe closes when the parent ends, even by kill -9.
-    shutil.rmtree(os.environ["PREFECT_HOME"], ignore_errors=True)
+    if kind == _SCRATCH:
+        shutil.rmtree(os.environ["PREFECT_HOME"], ignore_errors=True)
     os._exit(0)
 
 
-def _serve(descriptor: int) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+def _serve(descriptor: int, kind: str) -> None:
+    threading.Thread(target=_exit_with_parent, args=[kind], daemon=True).start()
     import uvicorn
     from prefect.server.api.server import create_app
 
-    config = uvicorn.Config(create_app(ephemeral=True, final=True), log_level="error")
+    config = uvicorn.Config(create_app(ephemeral=kind == _SCRATCH, final=True), log_level="error")
     uvicorn.Server(config).run([socket.socket(fileno=descriptor)])
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+    _serve(int(sys.argv[1]), sys.argv[2])

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from flightlake.errors import UsageError
-from flightlake.flows.runtime import cores, orchestration
+from flightlake.flows.runtime import check_workers, cores, orchestration
 from flightlake.lake import Lake
 from flightlake.lake.model_store import EVERY_FLEET, TASKS, Pins
 from flightlake.lake.store import Store
+from flightlake.locations import LAKE_MARKER
 from flightlake.tasks.training.request import (
     Request,
     flights_by_fleet,
@@ -53,12 +54,7 @@ def train(
     if task != "forecast" and not fresh:
         requests = list(map(with_earlier_labels, requests))
     requests = [replace(each, learned=store.learned(each.current)) for each in requests]
-    with orchestration(workers or min(cores(), 8), scheduler) as cluster:
-        from flightlake.flows import learning
-
-        results = cluster.run_flow(
-            f"train {task}", lambda: learning.train_all(requests), lake=str(asked.lake)
-        )
+    results = _on_workers("train", requests, workers, scheduler)
     for request, trained in zip(requests, results, strict=True):
         if isinstance(trained, str):
             outcomes.append(Outcome(request.fleet, note=trained))
@@ -94,14 +90,7 @@ def evaluate(
     """Score the current model beside its baselines: on `labels`, or else on simulated sorties."""
     asked = Request(task, Path(lake).resolve(), seed=seed, target=target, methods=tuple(methods))
     requests, skipped = _requests(asked, labels, fleet, complete)
-    with orchestration(workers or min(cores(), 8), scheduler) as cluster:
-        from flightlake.flows import learning
-
-        results = cluster.run_flow(
-            f"evaluate {task}",
-            lambda: learning.evaluate_all(requests, sorties),
-            lake=str(asked.lake),
-        )
+    results = _on_workers("evaluate", requests, workers, scheduler, sorties)
     notes = [(each.fleet, each.note) for each in skipped]
     notes += [
         (request.fleet, each)
@@ -114,6 +103,24 @@ def evaluate(
     return evaluations + [
         Evaluation({}, note=f"{name or 'No fleet'}: {note}") for name, note in notes
     ]
+
+
+def _on_workers(
+    verb: str, requests: list[Request], workers: int | None, scheduler: str | None, sorties: int = 0
+) -> list[Any]:
+    check_workers(workers)
+    task, lake = requests[0].task, requests[0].lake
+    with orchestration(workers or min(cores(), 8), scheduler) as cluster:
+        from flightlake.flows import learning
+        from flightlake.flows.flow_run import run_flow
+
+        def work() -> list[Any]:
+            if verb == "train":
+                return learning.train_all(requests, cluster)
+            return learning.evaluate_all(requests, sorties, cluster)
+
+        cluster.check(writes=[], reads=[str(lake / LAKE_MARKER)] * Store(lake).exists())
+        return run_flow(f"{verb} {task}", work, cluster, lake=str(lake))
 
 
 def _requests(

@@ -1,101 +1,108 @@
 """Finding the files to process, and their rows in `files`."""
 
-import os
+import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from functools import cache, partial
 from pathlib import Path
 
+from flightlake.dates import Dates
 from flightlake.errors import UsageError
 from flightlake.formats.arinc717.layouts import load_layout
 from flightlake.formats.containers import Entry, entries
 from flightlake.formats.source import Source
 from flightlake.lake.rows import Row
-from flightlake.lake.store import MARKER
-from flightlake.profile import Overrides, Profile, nearest_profile
+from flightlake.lake.staging import DEFERRED
+from flightlake.locations import Listed, absolute, is_lasting, is_url, look_at, shown, walk
+from flightlake.profile import Overrides, Profile
+from flightlake.tasks.patience import patiently
+from flightlake.tasks.profiles import Profiles
+from flightlake.versions import code_version
+
+Paths = str | Path | Iterable[str | Path]
+
+_DEFAULTS = Profile()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Job:
-    path: Path
+    path: str
     profile: Profile
     # The file's row so far. It has a status already if the file cannot be read.
     row: Row
     overrides: Overrides = field(default_factory=Overrides)
+    dates: Dates = field(default_factory=Dates)
 
     def ended(self, status: str, reason: str) -> "Job":
         return replace(self, row=self.row | {"status": status, "reason": reason})
 
+    def unreadable(self, error: OSError) -> "Job":
+        """With no profile in its row, every run tries it again: a `chmod` leaves no trace there."""
+        cause = error.strerror or str(error)
+        if not is_lasting(error):
+            return self.ended(DEFERRED, f"it could not be read ({cause})")
+        job = replace(self, row=self.row | {"profile_hash": None})
+        return job.ended("rejected", f"it cannot be opened ({cause}); check its permissions")
+
+
+def listed(paths: Paths | None) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths or ())
+
 
 def find_jobs(
-    paths: Iterable[Path],
+    paths: Iterable[str | Path],
     profile: str | Path | Profile | None = None,
     layout: str | Path | None = None,
+    missing_ok: bool = False,
 ) -> list[Job]:
     """One job for each file at or below these paths, under `profile` or else its nearest."""
-    paths, overrides = list(paths), Overrides.load(profile, layout)
-    if overrides.layout:
-        load_layout(overrides.layout)  # A wrong one is a mistake in the command, not in each file.
+    profiles, jobs = Profiles(profile, layout), dict[str, Job]()
+    if profiles.overrides.layout:
+        load_layout(profiles.overrides.layout)  # A wrong one is the command's fault, not a file's.
     for path in paths:
-        if not path.exists():
-            raise UsageError(f"there is no file or folder {path}")
-    nearest = cache(nearest_profile)
-    jobs = {}
-    for file in (file for path in paths for file in _walk(_absolute(path), set())):
-        name = os.fsencode(file).decode(errors="backslashreplace")
-        job = Job(file, Profile(), {"path": name})
+        top = absolute(path)
         try:
-            job.row.update(_size_and_time(file))
-            job = Job(file, overrides.over(partial(nearest, file.parent)), job.row, overrides)
-            job.row["profile_hash"] = job.profile.digest
+            listing = patiently(_listing, top)
         except OSError as error:
-            job = job.ended("rejected", unreadable(error))
-        except UsageError as error:
-            job = job.ended("rejected", str(error))
-        else:
-            job = (
-                job
-                if file.is_file()
-                else job.ended("ignored", "it is a device or pipe, not a file")
-            )
-        jobs[name] = job
+            if isinstance(error, FileNotFoundError | NotADirectoryError) and not missing_ok:
+                raise UsageError(f"there is no file or folder {path}") from None
+            listing = [Listed(top, kind="folder", error=error)]
+        if is_url(top):
+            profiles.learn(top, [each.path for each in listing])
+        jobs |= {each.path: job_for(each, profiles) for each in listing}
     return list(jobs.values())
 
 
-def unreadable(error: OSError) -> str:
-    return f"it cannot be opened ({error.strerror}); check the card and its permissions"
+def _listing(top: str) -> list[Listed]:
+    return list(walk(top))
 
 
-def _absolute(path: Path) -> Path:
-    # A linked file keeps its own name, and with it the profile of the folder that it was put in.
-    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+def job_for(file: Listed, profiles: Profiles) -> Job:
+    row = {"path": shown(file.path), **file.stamp, "code_version": code_version()}
+    job = Job(file.path, _DEFAULTS, row, profiles.overrides)
+    if file.error and file.kind == "folder":
+        return job.ended(DEFERRED, f"it could not be listed ({file.error.strerror or file.error})")
+    if isinstance(file.error, FileNotFoundError):
+        return job.ended("rejected", "it is a link to a file that is not there")
+    if file.error:
+        return job.unreadable(file.error)
+    try:
+        applied = profiles.of(file.path)
+    except OSError as error:
+        return job.unreadable(error)
+    except UsageError as error:
+        return job.ended("rejected", str(error))
+    row |= {"profile_hash": applied.digest, "profile_from": applied.origin.text}
+    job = Job(file.path, applied.profile, row, job.overrides, job.dates)
+    return (
+        job if file.kind == "file" else job.ended("ignored", "it is a device or pipe, not a file")
+    )
 
 
-def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
-    """Files in name order. A folder that cannot be listed is given too, so that it gets a row."""
-    if not path.is_dir():
-        yield path
-    elif path.resolve() not in seen:
-        seen.add(path.resolve())
-        try:
-            children = sorted(path.iterdir())
-        except OSError:
-            yield path
-        else:
-            if path / MARKER not in children:  # A lake's own files are not recordings.
-                for child in children:
-                    yield from _walk(child, seen)
-
-
-def _size_and_time(file: Path) -> Row:
-    if file.is_dir():
-        os.scandir(file).close()  # Raises again whatever stopped the listing.
-    status = file.stat()
-    return {
-        "size_bytes": status.st_size,
-        "modified_time": datetime.fromtimestamp(status.st_mtime, UTC),
-    }
+def is_folder(path: str | Path) -> bool:
+    try:
+        return look_at(absolute(path)).kind == "folder"
+    except FileNotFoundError:
+        return False
 
 
 def file_entries(file: Path, profile: Path | None, layout: Path | None) -> Iterator[Entry]:
@@ -104,8 +111,8 @@ def file_entries(file: Path, profile: Path | None, layout: Path | None) -> Itera
         raise UsageError(
             f"{file} is a folder; name one file" if file.is_dir() else f"there is no file {file}"
         )
-    overrides, path = Overrides.load(profile, layout), _absolute(file)
-    settings = overrides.over(partial(nearest_profile, path.parent))
-    with path.open("rb") as stream:
-        for entry in entries(Source(str(path), stream, settings), overrides):
-            yield replace(entry, path=entry.path.removeprefix(str(path.parent)).lstrip("/"))
+    profiles, path = Profiles(profile, layout), absolute(file)
+    settings, folder = profiles.of(path).profile, posixpath.dirname(path)
+    with file.open("rb") as stream:
+        for entry in entries(Source(path, stream, settings), profiles.overrides):
+            yield replace(entry, path=entry.path.removeprefix(folder).lstrip("/"))

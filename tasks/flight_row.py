@@ -1,15 +1,19 @@
 """A flight's row in `flights`, and its rows in `signals`."""
 
 import json
+import zlib
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from flightlake.channels import BITS
 from flightlake.flight import Flight
+from flightlake.lake.duplicates import BLOCK_LETTERS, BLOCK_S
 from flightlake.lake.rows import Row, from_columns
 from flightlake.recording import Recording
 from flightlake.spans import close_gaps, runs
+from flightlake.tasks.cleaning import IDENTIFYING, identifying
 from flightlake.tasks.events import height_ft
 
 
@@ -42,7 +46,24 @@ def flight_row(flight: Flight, recording: Recording) -> Row:
         ),
         "recorded_values": int(np.sum(recorded)),
         "fingerprint": flight.fingerprint,
+        "blocks": None if flight.aircraft and flight.origin else _blocks(flight),
     }
+
+
+def _blocks(flight: Flight) -> str | None:
+    """The same in a log that has since grown. Its last seconds may yet be repaired otherwise."""
+    signals = flight.signals
+    coarse = [
+        identifying(signals[n])
+        for n in IDENTIFYING
+        if n in signals.channels.keys() - set(flight.derived)
+    ]
+    edges = np.arange(np.ceil(signals.start_s / BLOCK_S), (signals.end_s - 10) / BLOCK_S) * BLOCK_S
+    if len(edges) < 3 or not coarse:
+        return None
+    samples = np.column_stack(coarse)
+    digests = (zlib.crc32(samples[a:b].tobytes()) for a, b in pairwise(map(signals.index, edges)))
+    return "".join(f"{each:08x}"[:BLOCK_LETTERS] for each in digests)
 
 
 def signal_rows(flight: Flight) -> pa.Table:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pyarrow as pa
 
+from flightlake.dates import day_of
 from flightlake.errors import (
     EmptyRecordingError,
     FlightlakeError,
@@ -14,6 +15,7 @@ from flightlake.errors import (
     RecordingError,
     RunError,
     UsageError,
+    our_fault,
 )
 from flightlake.formats import Source, recordings
 from flightlake.formats.containers import Entry, entries
@@ -21,15 +23,18 @@ from flightlake.lake import Lake
 from flightlake.lake.model_store import Pins
 from flightlake.lake.rows import Row, from_rows
 from flightlake.lake.schema import TABLES
+from flightlake.locations import open_file
 from flightlake.models.networks import Device
 from flightlake.profile import Profile
 from flightlake.recording import Recording
 from flightlake.tasks.analysis import Tables, analyze_flight
 from flightlake.tasks.cleaning import clean, timed
-from flightlake.tasks.files import Job, find_jobs, unreadable
+from flightlake.tasks.files import Job, find_jobs, is_folder
 from flightlake.tasks.flight_row import flight_row, signal_rows
 from flightlake.tasks.parameters import kept_numbers, parameter_rows
 from flightlake.tasks.pinned import load_models
+from flightlake.tasks.profiles import IN_ARCHIVE, ProfileFrom
+from flightlake.tasks.watched import watched
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,15 +55,16 @@ def analyze_file(
     """Whatever the file holds, it and each of its members end as a row with a status.
 
     Each flight's tables go to `hold` as they are made, so a dump's need not all be in memory.
+    An `OSError` is no fault of the content and voids what came before it, so it is raised.
     """
     if "status" in job.row:
         yield Outcome(job.row, [])
         return
     try:
-        with job.path.open("rb") as stream:
+        with watched(open_file(job.path)) as stream:
             for entry in entries(Source(job.row["path"], stream, job.profile), job.overrides):
                 yield _outcome(_job_for(entry, job), entry, pins, hold, device)
-    except RunError:
+    except (OSError, RunError):
         raise
     except Exception as error:
         yield Outcome(job.row | _failure(error), [])
@@ -68,7 +74,11 @@ def _job_for(entry: Entry, job: Job) -> Job:
     row = job.row | {"hash": entry.hash, "format": entry.container}
     if entry.path != job.row["path"]:
         row |= {name: getattr(entry, name) for name in ("path", "size_bytes", "modified_time")}
-    return replace(job, profile=entry.source.profile if entry.source else job.profile, row=row)
+        row["changed_time"] = None
+    if entry.source is None or entry.source.profile == job.profile:
+        return replace(job, row=row)
+    row["profile_from"] = ProfileFrom(named=IN_ARCHIVE).text
+    return replace(job, profile=entry.source.profile, row=row)
 
 
 def _outcome(
@@ -79,34 +89,46 @@ def _outcome(
         return Outcome(job.row | ending, [])
     flights: list[Held] = []
     errors: list[Exception] = []
+    left_out: set[str] = set()
     try:
         for recording in recordings(entry.source):
             job.row["format"] = recording.format
             try:
-                flights.extend(map(hold, _analyzed(recording, job, pins, device)))
+                flights.extend(map(hold, _analyzed(recording, job, pins, device, left_out)))
             except RecordingError as error:  # One bad part of a dump loses no other.
                 errors.append(error.with_traceback(None))
     except (OSError, RunError):
-        raise  # No fault of this member, so its archive is tried again.
+        raise
     except Exception as error:
         errors.append(error)
+    job.row["left_out"] = ",".join(sorted(left_out)) or None
     faults = [each for each in errors if not isinstance(each, EmptyRecordingError)]
-    if faults or (errors and not flights):
+    if faults or (errors and not flights and not left_out):
         return Outcome(job.row | _failure((faults or errors)[0]), flights)
     if flights:
         return Outcome(job.row | {"status": "processed"}, flights)
+    if left_out:
+        return Outcome(
+            job.ended("ignored", "no flight is dated within the range asked for").row, []
+        )
     return Outcome(job.ended("ground_only", "the aircraft never left the ground").row, [])
 
 
-def _analyzed(recording: Recording, job: Job, pins: Pins, device: Device) -> Iterator[Tables]:
+def _analyzed(
+    recording: Recording, job: Job, pins: Pins, device: Device, left_out: set[str]
+) -> Iterator[Tables]:
+    """The flights on the job's dates. The dates of the others are added to `left_out`."""
     samples = timed(recording)
     for flight in clean(recording, samples):
-        kept = kept_numbers(recording, samples.kept, job.profile)
         facts = flight_row(flight, recording) | {
-            "path": job.row["path"],
             "file_hash": job.row["hash"],
             "profile": job.profile.model_dump_json(exclude_defaults=True),
+            **{name: job.row[name] for name in ("path", "profile_from", "code_version")},
         }
+        if day_of(facts) not in job.dates:
+            left_out.add(day_of(facts))
+            continue
+        kept = kept_numbers(recording, samples.kept, job.profile)
         models = load_models(pins, recording.fleet, device)
         tables = analyze_flight(flight, facts, job.profile, models)
         yield tables | {"signals": signal_rows(flight), "parameters": parameter_rows(flight, kept)}
@@ -118,11 +140,7 @@ def _failure(error: Exception) -> Row:
         status = next((s for kind, s in statuses.items() if isinstance(error, kind)), "rejected")
         return {"status": status, "reason": str(error)}
     # One file that trips a fault of ours must not stop the night's run.
-    ours = f"flightlake failed on this file; please report it: {error!r:.200}"
-    return {
-        "status": "rejected",
-        "reason": unreadable(error) if isinstance(error, OSError) else ours,
-    }
+    return {"status": "rejected", "reason": our_fault(error)}
 
 
 def analyze(
@@ -136,10 +154,10 @@ def analyze(
 
     The models are the shipped ones, or those current in `lake`. Nothing is written.
     """
-    if Path(path).is_dir():
+    if is_folder(path):
         raise UsageError(f"{path} is a folder; analyze takes one file")
     pins = Lake(lake).models.pins() if lake else Pins({})
-    (job,) = find_jobs([Path(path)], profile, layout)
+    (job,) = find_jobs([path], profile, layout)
     outcomes = list(analyze_file(job, pins, dict, device))
     parts = [
         {"files": from_rows("files", [each.row for each in outcomes])},

@@ -1,20 +1,66 @@
-"""A worker's share of a run: a batch of files, from bytes to staged tables."""
+"""A worker's share of a run: a batch of jobs, from bytes to staged tables."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from flightlake.errors import RunError, our_fault
 from flightlake.lake.model_store import Pins
-from flightlake.lake.staging import StagedFile, stage_flight
+from flightlake.lake.staging import DEFERRED, WAITING, StagedFile, StagedFlight, stage_flight
 from flightlake.lake.store import Store
+from flightlake.locations import look_at
+from flightlake.tasks.analysis import Tables
+from flightlake.tasks.backfilling import Refresh
 from flightlake.tasks.files import Job
 from flightlake.tasks.intake import analyze_file
+from flightlake.tasks.patience import patiently
+from flightlake.tasks.refresh import refresh_flight
 
 
-def stage_jobs(jobs: Iterable[Job], lake: Path, folder: str, pins: Pins) -> list[StagedFile]:
-    stage = partial(stage_flight, Store(lake), folder)
-    return [
-        StagedFile(outcome.row, outcome.flights)
-        for job in jobs
-        for outcome in analyze_file(job, pins, stage)
-    ]
+def stage_jobs(
+    jobs: Iterable[Job | Refresh],
+    lake: Path,
+    folder: str,
+    pins: Pins,
+    advanced: Callable[[], None] = lambda: None,
+) -> list[StagedFile]:
+    """`advanced` is called after each flight and each member, as a sign of life."""
+    store = Store(lake)
+
+    def stage(tables: Tables) -> StagedFlight:
+        advanced()
+        return stage_flight(store, folder, tables)
+
+    def read(job: Job) -> list[StagedFile]:
+        staged = []
+        for outcome in analyze_file(job, pins, stage):
+            advanced()
+            staged.append(StagedFile(outcome.row, outcome.flights, job.dates))
+        if "status" not in job.row and _written_since(job):
+            return _ended(job.ended(WAITING, "it changed while it was read"))
+        return staged
+
+    def refresh(job: Refresh) -> list[StagedFile]:
+        return [
+            StagedFile(job.ended("processed", "").row, [stage(refresh_flight(job, store, pins))])
+        ]
+
+    def staged(job: Job | Refresh) -> list[StagedFile]:
+        try:
+            return patiently(read, job) if isinstance(job, Job) else patiently(refresh, job)
+        except OSError as error:
+            return _ended(job.unreadable(error))
+        except RunError:
+            raise
+        except Exception as error:  # One flight must not stop the refresh of the others.
+            return _ended(job.ended(DEFERRED, our_fault(error)))
+
+    return [each for job in jobs for each in staged(job)]
+
+
+def _written_since(job: Job) -> bool:
+    now = look_at(job.path)
+    return (now.size_bytes, now.modified_time) != (job.row["size_bytes"], job.row["modified_time"])
+
+
+def _ended(job: Job | Refresh) -> list[StagedFile]:
+    return [StagedFile(job.row, [])]

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from flightlake.settings import SETTINGS
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,6 +21,20 @@ def recordings():
 
 @pytest.fixture(autouse=True, scope="session")
 def _no_outside_settings():
-    for name in ("LAKE", "PROFILE", "LAYOUT", "WORKERS", "SCHEDULER"):
-        os.environ.pop(f"FLIGHTLAKE_{name}", None)
+    for name in SETTINGS:
+        os.environ.pop(f"FLIGHTLAKE_{name.upper()}", None)
     os.environ.pop("PREFECT_API_URL", None)
+
+
+@pytest.fixture
+def no_cluster(monkeypatch):
+    """The flows, with their jobs done in this process: Prefect takes seconds to start."""
+    from flightlake.flows.shift import Shift
+    from flightlake.tasks.staging import stage_jobs
+
+    def work(shift, jobs, commit):
+        if jobs:
+            commit(stage_jobs(jobs, shift.writer.store.root, shift.writer.folder, shift.pins))
+
+    monkeypatch.setattr(Shift, "_work", work)
+    monkeypatch.setattr("flightlake.tasks.patience.PAUSES_S", (0, 0))

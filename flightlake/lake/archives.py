@@ -1,12 +1,11 @@
 """The rows of `files` that lie inside an archive."""
 
 from collections.abc import Collection, Iterable
-from itertools import accumulate
-from pathlib import PurePath
 
 import pyarrow as pa
 
 from flightlake.lake.rows import among
+from flightlake.locations import lineage
 
 # The `format` of a file whose members have rows of their own.
 ARCHIVES = ("zip", "tar", "gzip", "bzip2", "xz", "sheets")
@@ -17,13 +16,9 @@ def members_of(files: pa.Table, paths: Collection[str]) -> set[str]:
     archives = set(files.filter(among(files, "format", ARCHIVES))["path"].to_pylist()) & set(paths)
     if not archives:
         return set()
-    return {
-        path
-        for path in files["path"].to_pylist()
-        if not archives.isdisjoint(accumulate(path.split("/")[:-1], "{}/{}".format))
-    }
+    return {p for p in files["path"].to_pylist() if not archives.isdisjoint(lineage(p)[:-1])}
 
 
 def with_archives(paths: Iterable[str]) -> set[str]:
     """These paths and all above them, among which is any archive that holds one."""
-    return {str(each) for path in map(PurePath, paths) for each in (path, *path.parents)}
+    return {each for path in paths for each in lineage(path)}

@@ -1,23 +1,23 @@
-"""Writing to the lake: duplicates are settled, then every table changes in one atomic step."""
+"""Committing what workers staged: duplicates are settled, then every table changes at once."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flightlake.lake import duplicates, rows
-from flightlake.lake.archives import members_of, with_archives
+from flightlake.dates import day_of, month_of
+from flightlake.lake import duplicates, ledger, rows
+from flightlake.lake.removed import Removed
 from flightlake.lake.rows import Row, among, without
 from flightlake.lake.schema import TABLES
-from flightlake.lake.staging import StagedFile, StagedFlight, month_of
-from flightlake.lake.store import UNDATED, Store, table_file
-
-_MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
-_BULKY = [name for name, table in TABLES.items() if table.layout == "flight"]
-_DUPLICATE = "another file holds the same flight; the duplicates table says which"
+from flightlake.lake.staging import StagedFile, StagedFlight
+from flightlake.lake.store import Store
+from flightlake.lake.tables import Tables
+from flightlake.locations import is_url, lineage
 
 
 @contextmanager
@@ -25,129 +25,102 @@ def open_writer(root: Path) -> Iterator["Writer"]:
     """A writer on the lake at `root`, which is made if it is not there."""
     store = Store(root)
     store.create({name: rows.to_parquet(rows.from_rows(name, [])) for name in TABLES})
-    with store.locked():
-        store.sweep()
     with store.staging() as folder:
+        with store.locked():
+            store.sweep()
         yield Writer(store, folder)
 
 
-class Writer:
-    def __init__(self, store: Store, folder: str) -> None:
-        self.store = store
-        self.folder = folder
-
-    def read(self, table: str) -> pa.Table:
-        """The whole of a table that is not kept by flight."""
-        months = self.store.months(table) or [UNDATED]
-        return pa.concat_tables(self._read(table, table_file(table, month)) for month in months)
-
-    def commit(self, files: Sequence[StagedFile]) -> None:
+class Writer(Tables):
+    def commit(self, staged: Sequence[StagedFile]) -> None:
         """Add these files and their flights. A file counts as done only once this returns."""
-        arrivals = [flight for file in files for flight in file.flights]
+        if files := [file for file in staged if file.was_read]:
+            with self.store.locked():
+                removed = Removed(self.store)
+                self._commit([_without_removed(file, removed) for file in files])
+        self._unstage([flight for file in staged for flight in file.flights])
+
+    def commit_refreshed(self, staged: Sequence[StagedFlight]) -> int:
+        """Replace the results of flights analysed again from their signals. Says how many."""
+
+        reading = itemgetter("flight_id", "path", "file_hash", "recorded_values")
+
         with self.store.locked():
-            flights, known = self.read("flights"), self.read("files")
-            before = _rivals(flights, files)
-            register, reread = duplicates.Register(before), set[str]()
-            for file in files:
-                earlier = _earlier_reading(file, register, known)
-                register.reread(earlier, [flight.row for flight in file.flights])
-                reread |= {each["flight_id"] for each in earlier}
-            added = [
-                each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row
+            flights = self.read("flights", months={month_of(each.row) for each in staged})
+            flights = flights.filter(
+                among(flights, "flight_id", [f.row["flight_id"] for f in staged])
+            )
+            # Another run may have removed or superseded one since it was read.
+            there = set(map(reading, flights.to_pylist()))
+            added = [each for each in staged if reading(each.row) in there]
+            self.publish({}, added, [each.row for each in added], spared=("signals", "parameters"))
+        self._unstage(staged)
+        return len(added)
+
+    def commit_touched(self, touched: Sequence[Row]) -> None:
+        """Note the new times of files whose bytes are what they were."""
+        with self.store.locked():
+            files = self.read("files")
+            by_path = {row["path"]: row for row in touched}
+            changed = [
+                row | by_path[row["path"]] if row["hash"] == by_path[row["path"]]["hash"] else row
+                for row in files.filter(among(files, "path", by_path)).to_pylist()
             ]
-            removed = [each for each in before if register.kept.get(each["flight_id"]) is not each]
+            parts = [without(files, "path", by_path), rows.from_rows("files", changed)]
+            self.publish({"files": pa.concat_tables(parts)})
 
-            known = _unsettled(known, self.read("duplicates"), reread - register.kept.keys())
-            copies = self._copies(register)
-            staying = without(flights, "flight_id", {each["flight_id"] for each in removed})
-            flights = pa.concat_tables([staying, *(each.small["flights"] for each in added)])
-            changed = {
-                table_file("duplicates"): ("duplicates", copies),
-                **self._monthly(added, removed),
-                table_file("files"): ("files", _files(known, files, flights, copies)),
-            }
-            moves = {
-                table_file(table, month_of(flight.row), flight.row["flight_id"]): staged
-                for flight in added
-                for table, staged in flight.staged.items()
-            }
-            for name, (table, content) in changed.items():
-                ordered = content.sort_by([(column, "ascending") for column in TABLES[table].order])
-                moves[name] = self.store.stage(self.folder, rows.to_parquet(ordered))
-            gone = {table_file(t, month_of(f), f["flight_id"]) for f in removed for t in _BULKY}
-            self.store.publish(self.folder, moves, gone - moves.keys())
-        self.store.unstage(staged for flight in arrivals for staged in flight.staged.values())
+    def _commit(self, files: Sequence[StagedFile]) -> None:
+        flights = self.read("flights", list(duplicates.IDENTITY))
+        known, copies = self.read("files"), self.read("duplicates")
+        before = _rivals(flights, files)
+        register, reread = duplicates.Register(before), set[str]()
+        for file in files:
+            earlier = _earlier_reading(file, register, known)
+            register.reread(earlier, [flight.row for flight in file.flights])
+            reread |= {each["flight_id"] for each in earlier}
+        arrivals = (flight for file in files for flight in file.flights)
+        added = [each for each in arrivals if register.kept.get(each.row["flight_id"]) is each.row]
+        leaving = [each for each in before if register.kept.get(each["flight_id"]) is not each]
 
-    def _read(self, table: str, name: str) -> pa.Table:
-        return rows.from_parquet(table, self.store.read(name))
+        # A file set aside for a flight that has since changed may no longer be a copy of it.
+        unsettled = copies.filter(among(copies, "kept_flight_id", reread - register.kept.keys()))
+        known = ledger.to_read_again(known, unsettled["path"].to_pylist())
+        known = ledger.with_arrivals(known, [file.row for file in files])
+        copies = _copies(copies, register)
+        staying = without(flights, "flight_id", {each["flight_id"] for each in leaving})
+        new = (each.small["flights"].select(flights.column_names) for each in added)
+        known = ledger.with_duplicates_marked(known, pa.concat_tables([staying, *new]), copies)
+        self.publish({"duplicates": copies, "files": known}, added, leaving)
 
-    def _monthly(
-        self, added: list[StagedFlight], removed: list[Row]
-    ) -> dict[str, tuple[str, pa.Table]]:
-        """The new content of each monthly file that changes."""
-        arriving = defaultdict(list)
-        for flight in added:
-            arriving[month_of(flight.row)].append(flight)
-        leaving = {flight["flight_id"] for flight in removed}
-        changed = {}
-        for month in arriving.keys() | set(map(month_of, removed)):
-            for table in _MONTHLY:
-                name = table_file(table, month)
-                staying = without(self._read(table, name), "flight_id", leaving)
-                new = [flight.small[table] for flight in arriving[month]]
-                changed[name] = table, pa.concat_tables([staying, *new])
-        return changed
-
-    def _copies(self, register: duplicates.Register) -> pa.Table:
-        """The `duplicates` table, with every old id leading straight to a flight that is kept."""
-        successor = {f["flight_id"]: to for f, to in register.set_aside if to != f["flight_id"]}
-        known = self.read("duplicates")
-        touched = pc.or_(
-            among(known, "kept_flight_id", successor),
-            among(known, "flight_id", successor.keys() | register.kept.keys()),
-        )
-        copies = {
-            (each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()
-        }
-        for flight, winner in register.set_aside:
-            copy = {name: flight[name] for name in ("flight_id", "path", "file_hash")}
-            copies[flight["flight_id"], flight["path"]] = copy | {"kept_flight_id": winner}
-        for flight in register.kept.values():
-            copies.pop((flight["flight_id"], flight["path"]), None)
-        for copy in copies.values():
-            while (
-                copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor
-            ):
-                copy["kept_flight_id"] = successor[copy["kept_flight_id"]]
-        new = rows.from_rows(
-            "duplicates", [each for each in copies.values() if each["kept_flight_id"]]
-        )
-        return pa.concat_tables([known.filter(pc.invert(touched)), new])
+    def _unstage(self, flights: Sequence[StagedFlight]) -> None:
+        self.store.unstage(name for flight in flights for name in flight.staged.values())
 
 
-def _files(
-    known: pa.Table, files: Sequence[StagedFile], flights: pa.Table, copies: pa.Table
-) -> pa.Table:
-    """The `files` table, where a file whose flights are all set aside is a duplicate."""
-    arrived = rows.from_rows("files", [file.row for file in files])
-    paths = {file.row["path"] for file in files}
-    known = without(known, "path", paths | members_of(known, paths))
-    known = pa.concat_tables([known, arrived])
-    set_aside = pc.and_(
-        among(known, "status", ("processed", "duplicate")),
-        pc.and_not(
-            pc.is_in(_source(known, "hash"), _source(copies, "file_hash")),
-            pc.is_in(_source(known, "hash"), _source(flights, "file_hash")),
-        ),
+def _without_removed(file: StagedFile, removed: Removed) -> StagedFile:
+    flights = [each for each in file.flights if not removed.bars(each.row)]
+    if file.flights and not flights and file.row["status"] == "processed":
+        return StagedFile(file.row | {"status": "ignored", "reason": ledger.REMOVED}, [])
+    return replace(file, flights=flights)
+
+
+def _copies(known: pa.Table, register: duplicates.Register) -> pa.Table:
+    """The `duplicates` table, with every old id leading straight to a flight that is kept."""
+    successor = {f["flight_id"]: to for f, to in register.set_aside if to != f["flight_id"]}
+    touched = pc.or_(
+        among(known, "kept_flight_id", successor),
+        among(known, "flight_id", successor.keys() | register.kept.keys()),
     )
-    return _updated(known, set_aside, status="duplicate", reason=_DUPLICATE)
-
-
-def _updated(table: pa.Table, where: pa.Array, **texts: str | None) -> pa.Table:
-    for column, text in texts.items():
-        updated = pc.if_else(where, pa.scalar(text, pa.string()), table[column])
-        table = table.set_column(table.schema.get_field_index(column), column, updated)
-    return table
+    copies = {(each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()}
+    for flight, winner in register.set_aside:
+        copy = {name: flight[name] for name in ("flight_id", "path", "file_hash")}
+        copies[flight["flight_id"], flight["path"]] = copy | {"kept_flight_id": winner}
+    for flight in register.kept.values():
+        copies.pop((flight["flight_id"], flight["path"]), None)
+    for copy in copies.values():
+        while copy["kept_flight_id"] not in register.kept and copy["kept_flight_id"] in successor:
+            copy["kept_flight_id"] = successor[copy["kept_flight_id"]]
+    new = rows.from_rows("duplicates", [each for each in copies.values() if each["kept_flight_id"]])
+    return pa.concat_tables([known.filter(pc.invert(touched)), new])
 
 
 def _earlier_reading(file: StagedFile, register: duplicates.Register, known: pa.Table) -> list[Row]:
@@ -161,25 +134,19 @@ def _earlier_reading(file: StagedFile, register: duplicates.Register, known: pa.
         if old["path"] == file.row["path"]:
             return True
         there = known.filter(among(known, "path", [old["path"]]))["hash"].to_pylist()
-        moved = there not in ([], [old["file_hash"]]) or not any(
-            Path(each).is_file() for each in with_archives([old["path"]])
-        )
+        moved = there not in ([], [old["file_hash"]]) or _is_gone(old["path"])
         newer = any(fleet == old["fleet"] and models != old["models"] for fleet, models in arriving)
         return bool(arriving) and (moved or newer)
 
-    same = (each for each in register.kept.values() if each["file_hash"] == file.row["hash"])
+    same = register.from_bytes(file.row["hash"])
+    if file.row.get("left_out"):
+        same = [each for each in same if day_of(each) in file.dates]
     return sorted(filter(replaced, same), key=lambda each: each["start_s"])
 
 
-def _unsettled(known: pa.Table, copies: pa.Table, gone: set[str]) -> pa.Table:
-    """`files`, with those set aside for a flight that has since changed marked to be read again."""
-    paths = copies.filter(among(copies, "kept_flight_id", gone))["path"].to_pylist()
-    return _updated(known, among(known, "path", with_archives(paths)), profile_hash=None)
-
-
-def _source(table: pa.Table, hash_column: str) -> pa.Array:
-    """A path with its content's hash, since users overwrite one path with new flights."""
-    return pc.binary_join_element_wise(table[hash_column], table["path"], " ").combine_chunks()
+def _is_gone(path: str) -> bool:
+    """A bucket is not asked, since the lake's lock is held."""
+    return not is_url(path) and not any(Path(each).is_file() for each in lineage(path))
 
 
 def _rivals(flights: pa.Table, files: Sequence[StagedFile]) -> list[Row]:
@@ -194,4 +161,6 @@ def _rivals(flights: pa.Table, files: Sequence[StagedFile]) -> list[Row]:
     )
     near = pc.or_(near, among(flights, "fingerprint", {each["fingerprint"] for each in arrivals}))
     near = pc.or_(near, among(flights, "file_hash", {file.row.get("hash") for file in files}))
+    openings = pa.table({"it": pc.utf8_slice_codeunits(flights["blocks"], 0, duplicates.OPENING)})
+    near = pc.or_(near, among(openings, "it", set(map(duplicates.opening, arrivals))))
     return list(flights.filter(near).to_pylist())

@@ -10,6 +10,15 @@ from flightlake.spans import shared_s
 
 # Two displays of one aircraft place lift-off and touchdown a few seconds apart.
 _SLACK_S = 10
+# `blocks` holds this many letters for each stretch of this many seconds. Two open a flight.
+BLOCK_LETTERS, BLOCK_S = 4, 30
+OPENING = 2 * BLOCK_LETTERS
+# The columns that a commit needs of the flights that are in the lake already.
+IDENTITY = (
+    *("flight_id", "path", "file_hash", "fleet", "aircraft", "models", "start_time"),
+    *("takeoff_time", "start_s", "end_s", "takeoff_s", "landing_s", "covered_s"),
+    *("recorded_values", "fingerprint", "blocks"),
+)
 
 
 class Register:
@@ -32,9 +41,18 @@ class Register:
             # A new profile can change every time in the file, but not the order of its flights.
             self.set_aside.append((flight, winners[n * len(new) // len(old)] if new else None))
 
+    def from_bytes(self, file_hash: str) -> list[Row]:
+        return [each for each in self._sharing([file_hash]) if each["file_hash"] == file_hash]
+
+    def holds_a_copy_of(self, flight: Row) -> bool:
+        return any(_covers(flight, f) or _covers(f, flight) for f in self._sharing(_keys(flight)))
+
+    def _sharing(self, keys: Iterable[Hashable]) -> list[Row]:
+        ids = {flight_id for key in keys for flight_id in self._by_key[key]}
+        return [self.kept[flight_id] for flight_id in sorted(ids & self.kept.keys())]
+
     def _admit(self, new: Row) -> str:
-        ids = {flight_id for key in _keys(new) for flight_id in self._by_key[key]}
-        rivals = [self.kept[flight_id] for flight_id in sorted(ids & self.kept.keys())]
+        rivals = self._sharing(_keys(new))
         if winners := [old for old in rivals if _beats(old, new)]:
             winner = max(winners, key=_rank)["flight_id"]
             self.set_aside.append((new, winner))
@@ -60,10 +78,14 @@ def days(flight: Row) -> set[int]:
     return set(range(first, last + 1))
 
 
+def opening(flight: Row) -> str | None:
+    return flight["blocks"] and flight["blocks"][:OPENING]
+
+
 def _keys(flight: Row) -> set[Hashable]:
     """Two flights can be the same one only if they share a key."""
     dated = {(flight["aircraft"], day) for day in days(flight) if flight["aircraft"]}
-    return {flight["fingerprint"], flight["file_hash"], *dated}
+    return {flight["fingerprint"], flight["file_hash"], opening(flight), *dated} - {None}
 
 
 def _contains(a: Row, b: Row) -> bool:
@@ -83,13 +105,23 @@ def _covers(a: Row, b: Row) -> bool:
     facts = [(a[name], b[name]) for name in ("aircraft", "start_time")]
     if any(None in pair for pair in facts):
         agree = all(None in pair or pair[0] == pair[1] for pair in facts)
-        return agree and a["fingerprint"] == b["fingerprint"]
+        return agree and (a["fingerprint"] == b["fingerprint"] or _continues(a, b))
     if a["aircraft"] != b["aircraft"]:
         return False
     spans_a, spans_b = _covered(a), _covered(b)
     shared = sum(shared_s(one, other) for one in spans_a for other in spans_b)
     flown = sum(end - start for start, end in spans_b)
     return shared >= max(flown - _SLACK_S, 0.8 * flown)
+
+
+def _continues(a: Row, b: Row) -> bool:
+    """Whether `a` has the same samples as `b`, and goes on where that was cut."""
+    if not (a["blocks"] and b["blocks"] and a["blocks"].startswith(b["blocks"])):
+        return False
+    # Two flights can stand alike on one apron, so the likeness must reach into the air.
+    compared_s = b["start_s"] + len(b["blocks"]) / BLOCK_LETTERS * BLOCK_S
+    flown = compared_s >= (b["takeoff_s"] or b["start_s"]) + BLOCK_S
+    return a["end_s"] > b["end_s"] and (flown or a["path"] == b["path"])
 
 
 def _covered(flight: Row) -> list[tuple[float, float]]:

@@ -3,12 +3,14 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
-from flightlake.errors import UsageError
+from flightlake.errors import RunError, UsageError
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.schema import TABLES
 from flightlake.lake.store import Store, table_file
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_ATTEMPTS = 6
+_ATTEMPTS = 8
 
 
 class Lake:
@@ -71,24 +73,41 @@ class Lake:
 
     def run(self, sql: str, fetch: Callable[[duckdb.DuckDBPyRelation], Result]) -> Result:
         """What `fetch` makes of the query's result."""
-        attempt = 0
-        while True:
+
+        def ask(connection: duckdb.DuckDBPyConnection) -> Result:
+            if (result := connection.sql(sql)) is None:
+                raise UsageError("the statement gives no rows; a query starts with SELECT")
+            return fetch(result)
+
+        return self._between_commits(sql, ask)
+
+    def fetch_all(self, *queries: str) -> list[list[Any]]:
+        """The rows of each query, all from one state of the lake."""
+        return self._between_commits(
+            " ".join(queries), lambda connection: [connection.sql(q).fetchall() for q in queries]
+        )
+
+    def _between_commits(
+        self, sql: str, ask: Callable[[duckdb.DuckDBPyConnection], Result]
+    ) -> Result:
+        for attempt in count():
             self._store.settle()
-            before = self._store.generation()
-            try:
-                with self._connect(sql) as connection:
-                    result = connection.sql(sql)
-                    if result is None:
-                        raise UsageError("the statement gives no rows; a query starts with SELECT")
-                    fetched = fetch(result)
-                if self._store.generation() == before or attempt == _ATTEMPTS:
-                    return fetched
-            except duckdb.Error as error:
-                # DuckDB can fail on a file that a commit replaces under it.
-                if self._store.generation() == before or attempt == _ATTEMPTS:
-                    raise UsageError(_one_line(error)) from None
-            attempt += 1
+            # A long query would lose to every commit of a backfill, so they then wait for it.
+            with self._store.held_still() if attempt else nullcontext():
+                before = self._store.generation()
+                try:
+                    with self._connect(sql) as connection:
+                        fetched, failure = ask(connection), None
+                except duckdb.Error as error:  # As it can on a file replaced under it.
+                    failure = UsageError(_one_line(error))
+                if not before[1] and self._store.generation() == before:
+                    break
+            if attempt == _ATTEMPTS:
+                raise RunError("commits kept changing the lake under the query; try it again")
             time.sleep(0.02 * 2**attempt)
+        if failure:
+            raise failure
+        return fetched
 
     def _connect(self, sql: str) -> duckdb.DuckDBPyConnection:
         connection = duckdb.connect(config={**_OFFLINE, "python_enable_replacements": False})

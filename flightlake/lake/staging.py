@@ -1,14 +1,19 @@
 """What a worker hands to a commit: small tables in memory, bulky ones already on disk."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from flightlake.dates import Dates
 from flightlake.lake import rows
 from flightlake.lake.rows import Row
 from flightlake.lake.schema import TABLES
-from flightlake.lake.store import UNDATED, Store
+from flightlake.lake.store import Store
+
+# Why a file is left for the next run: it could not be read just now, or is still being copied.
+# Neither is the file's fault, so no row in the lake has these statuses.
+DEFERRED, WAITING = "deferred", "waiting"
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,12 @@ class StagedFlight:
 class StagedFile:
     row: Row
     flights: list[StagedFlight]
+    # Its flights on other dates were not analysed.
+    dates: Dates = field(default_factory=Dates)
 
-
-def month_of(flight: Row) -> str:
-    instant = flight["takeoff_time"] or flight["start_time"]
-    return f"{instant:%Y-%m}" if instant else UNDATED
+    @property
+    def was_read(self) -> bool:
+        return self.row["status"] not in (DEFERRED, WAITING)
 
 
 def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> StagedFlight:

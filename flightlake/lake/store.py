@@ -8,17 +8,18 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from flightlake.dates import UNDATED
 from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
+from flightlake.locations import LAKE_MARKER
 
-UNDATED = "undated"
-MARKER = "_flightlake.json"
 _JOURNAL = "_commit.json"
 _STAGING = "_staging"
+_GENERATION = "_generation"
 
 
 def table_file(table: str, month: str = UNDATED, flight_id: str = "part") -> str:
@@ -33,13 +34,13 @@ class Store:
 
     def exists(self) -> bool:
         """Whether there is a lake here. One of a newer format is refused."""
-        marker = self.read(MARKER)
+        marker = self.read(LAKE_MARKER)
         if marker is None:
             return False
         try:
             version = int(json.loads(marker)["format_version"])
         except (ValueError, KeyError, TypeError):
-            raise FlightlakeError(f"{self.root / MARKER} is damaged; restore it") from None
+            raise FlightlakeError(f"{self.root / LAKE_MARKER} is damaged; restore it") from None
         if version > FORMAT_VERSION:
             raise FlightlakeError(
                 f"the lake {self.root} has format {version}, and this flightlake reads up to "
@@ -51,18 +52,20 @@ class Store:
         """Make the lake unless it is there, from each table's zero-row file."""
         if self.root.exists() and not self.root.is_dir():
             raise UsageError(f"the lake {self.root} is a file, not a folder")
-        self.exists()
+        if self.exists():
+            return
+        taken = [name for name in TABLES if (self.root / name).exists()]
+        if taken and not (self.root / _STAGING).exists():  # Else it is a lake being made.
+            raise UsageError(f"{self.root} is not a lake, and already holds '{taken[0]}'")
         self.root.mkdir(parents=True, exist_ok=True)
         with self.locked(), self.staging() as folder:
             if self.exists():
                 return
-            if taken := [name for name in TABLES if (self.root / name).exists()]:
-                raise UsageError(f"{self.root} is not a lake, and already holds '{taken[0]}'")
             moves = {
                 table_file(name): self.stage(folder, data) for name, data in empty_tables.items()
             }
             marker = json.dumps({"format_version": FORMAT_VERSION}).encode()
-            self.publish(folder, moves | {MARKER: self.stage(folder, marker)}, [])
+            self.publish(folder, moves | {LAKE_MARKER: self.stage(folder, marker)}, [])
 
     def read(self, name: str) -> bytes | None:
         try:
@@ -72,6 +75,9 @@ class Store:
 
     def months(self, table: str) -> list[str]:
         return sorted(each.name[len("month=") :] for each in (self.root / table).glob("month=*"))
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(f"{folder}/{each.name}" for each in (self.root / folder).glob("*"))
 
     def pattern(self, table: str) -> str:
         """A glob for the table's files, in which the lake's own path stays plain text."""
@@ -88,21 +94,27 @@ class Store:
     def settle(self) -> None:
         """For readers: wait for a commit in progress, or finish one that was interrupted."""
         if (self.root / _JOURNAL).exists():
-            with suppress(PermissionError), self.locked():
+            with self.held_still():
                 pass
 
-    def generation(self) -> tuple[int, int, bool]:
+    def held_still(self) -> AbstractContextManager[None]:
+        """For readers: the lock, if they may write here."""
+        return self.locked() if os.access(self.root, os.W_OK) else nullcontext()
+
+    def generation(self) -> tuple[bytes | None, bool]:
         """Differs between two calls if a commit moved any file between them."""
-        files = (self.root / table_file("files")).stat()  # Every commit replaces it.
-        return files.st_ino, files.st_mtime_ns, (self.root / _JOURNAL).exists()
+        committing = (self.root / _JOURNAL).exists()
+        return self.read(_GENERATION), committing
 
     @contextmanager
     def staging(self) -> Iterator[str]:
         """A folder outside the tables for one writer's files, gone when the writer is."""
         folder = f"{_STAGING}/{uuid.uuid4().hex}"
-        (self.root / _STAGING).mkdir(exist_ok=True)
+        with self._writing():
+            (self.root / _STAGING).mkdir(exist_ok=True)
         with _lock(self.root / f"{folder}.lock"):
-            (self.root / folder).mkdir()
+            with self._writing():
+                (self.root / folder).mkdir()
             try:
                 yield folder
             finally:
@@ -112,21 +124,40 @@ class Store:
 
     def sweep(self) -> None:
         """Delete what killed writers staged. Call it under the lock."""
-        for folder in (self.root / _STAGING).glob("*/"):
-            with suppress(TimeoutError), _lock(folder.with_suffix(".lock"), timeout=0):
-                self._discard(f"{_STAGING}/{folder.name}")
+        for folder in (f"{_STAGING}/{each.name}" for each in (self.root / _STAGING).glob("*/")):
+            if not self.in_use(folder):
+                self._discard(folder)
+
+    def in_use(self, folder: str) -> bool:
+        """Whether the writer of a staging folder is alive, as far as this user can tell."""
+        lock = self.root / f"{folder}.lock"
+        with suppress(OSError):  # A timeout among them.
+            if lock.exists():
+                with _lock(lock, timeout=0):
+                    pass
+            return False
+        return True
 
     def stage(self, folder: str, data: Any) -> str:
         """Write bytes durably, under a name that no Parquet reader takes."""
         name = f"{folder}/{uuid.uuid4().hex}.staged"
-        try:
-            with (self.root / name).open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise RunError(f"cannot write to the lake {self.root}: {error.strerror}") from None
+        with self._writing(), (self.root / name).open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         return name
+
+    def put(self, folder: str, name: str, data: bytes) -> None:
+        """Replace one file that belongs to no table and to no other writer."""
+        with self._writing():
+            (self.root / name).parent.mkdir(exist_ok=True)
+            (self.root / self.stage(folder, data)).replace(self.root / name)
+
+    def claim(self, name: str) -> IO[bytes] | None:
+        """A new unbuffered file in a staging folder, or None if it has been claimed before."""
+        with self._writing(), suppress(FileExistsError):
+            return (self.root / name).open("xb", buffering=0)
+        return None
 
     def unstage(self, names: Iterable[str]) -> None:
         for name in names:
@@ -134,12 +165,24 @@ class Store:
 
     def publish(self, folder: str, moves: Mapping[str, str], deletes: Iterable[str]) -> None:
         """Put staged files in place and delete others, all or none. Call it under the lock."""
+        moves = {**moves, _GENERATION: self.stage(folder, uuid.uuid4().hex.encode())}
         journal = json.dumps({"moves": moves, "deletes": sorted(deletes)}).encode()
         staged = self.stage(folder, journal)
-        _sync(self.root / folder)
-        (self.root / staged).replace(self.root / _JOURNAL)  # The commit happens here.
-        _sync(self.root)
-        self._finish()
+        with self._writing():
+            # Folders take space too, and a full disk must stop the commit before it is recorded.
+            for parent in {(self.root / name).parent for name in moves}:
+                parent.mkdir(parents=True, exist_ok=True)
+            _sync(self.root / folder)
+            (self.root / staged).replace(self.root / _JOURNAL)  # The commit happens here.
+            _sync(self.root)
+            self._finish()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunError(f"cannot write to the lake {self.root}: {error.strerror}") from None
 
     def _finish(self) -> None:
         journal = self.read(_JOURNAL)
@@ -147,7 +190,6 @@ class Store:
             return
         commit = json.loads(journal)
         for name, staged in commit["moves"].items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):  # Moved before the interruption.
                 (self.root / staged).replace(self.root / name)
         self.unstage(commit["deletes"])

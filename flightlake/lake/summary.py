@@ -1,15 +1,17 @@
-"""What the lake holds from a set of files."""
+"""What a run did, and what the lake holds from its files."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flightlake.dates import month_of
 from flightlake.lake.archives import ARCHIVES, members_of
-from flightlake.lake.commit import Writer
 from flightlake.lake.rows import among
+from flightlake.lake.tables import Tables
+from flightlake.wording import counted, counts, duration, grouped
 
 
 @dataclass(frozen=True)
@@ -17,43 +19,95 @@ class Summary:
     # Counts by status and by name.
     files: dict[str, int]
     maneuvers: dict[str, int]
-    # Files that an earlier run had read, counted above with the rest.
-    unchanged: int
     # The reason for each rejected path.
     rejected: dict[str, str]
     flights: int
     airborne_s: float
     abnormal_s: float
     alerts: int
+    # Files with flights outside the dates asked for.
+    left_out: int
+    # Files that were not read, since an earlier run had.
+    unchanged: int = 0
+    # Left for the next run: by a fault outside the file, with the reason; or still being copied.
+    deferred: dict[str, str] = field(default_factory=dict)
+    waiting: tuple[str, ...] = ()
+    # Flights analysed again from the lake's own signals.
+    refreshed: int = 0
+    # How many flights of each vanished file await it for a changed channel mapping.
+    need_source: dict[str, int] = field(default_factory=dict)
+
+    def lines(self) -> dict[str, str]:
+        hours, alerts = self.airborne_s / 3600, counted(self.alerts, "alert")
+        skipped = {
+            "unchanged": self.unchanged,
+            "still being copied": len(self.waiting),
+            "with flights on other dates, or none": self.left_out,
+        }
+        lines = {
+            "Files": counts(self.files),
+            "Skipped": any(skipped.values()) and counts({k: n for k, n in skipped.items() if n}),
+            "Flights": f"{self.flights:,}, with {hours:,.1f} hours in the air",
+            "Maneuvers": counts(self.maneuvers),
+            "Abnormal": f"{duration(self.abnormal_s)}, {alerts}",
+            "Refreshed": self.refreshed
+            and f"{counted(self.refreshed, 'flight')}, from the lake's own signals",
+            "Need source": self.need_source and needing_source(self.need_source),
+        }
+        return {name: text for name, text in lines.items() if isinstance(text, str)}
+
+    def problems(self) -> list[str]:
+        """A run with any of these is not clean."""
+        return _by_reason("Rejected", self.rejected) + _by_reason("Left for now", self.deferred)
 
 
-def summarise(writer: Writer, paths: Collection[str], unchanged: int) -> Summary:
-    def chosen(table: str, column: str, values: Collection[str]) -> pa.Table:
-        rows = writer.read(table)
+def needing_source(flights_by_path: Mapping[str, int]) -> str:
+    return (
+        f"{counted(sum(flights_by_path.values()), 'flight')}: the profile's channel mapping has "
+        f"changed, which needs the source; restore {grouped(list(flights_by_path))}"
+    )
+
+
+def _by_reason(verdict: str, reasons: Mapping[str, str], most: int = 20) -> list[str]:
+    paths = defaultdict(list)
+    for path, reason in reasons.items():
+        paths[reason].append(path)
+    lines = [f"{verdict} {grouped(each)}: {reason}" for reason, each in paths.items()]
+    others = sum(map(len, list(paths.values())[most:]))
+    return lines[:most] + [f"{verdict} {counted(others, 'other file')}"] * bool(others)
+
+
+def summarise(writer: Tables, paths: Collection[str]) -> Summary:
+    def chosen(rows: pa.Table, column: str, values: Collection[str]) -> pa.Table:
         return rows.filter(among(rows, column, values))
 
+    def of_flights(table: str, *columns: str) -> pa.Table:
+        return chosen(writer.read(table, ["flight_id", *columns], months), "flight_id", ids)
+
     with writer.store.locked():
-        paths = {*paths, *members_of(writer.read("files"), paths)}
-        files, flights = chosen("files", "path", paths), chosen("flights", "path", paths)
+        files = writer.read("files", ["path", "format", "status", "reason", "hash", "left_out"])
+        paths = {*paths, *members_of(files, paths)}
+        files = chosen(files, "path", paths)
+        columns = ["flight_id", "path", "file_hash", "airborne_s", "takeoff_time", "start_time"]
+        flights = chosen(writer.read("flights", columns), "path", paths)
         # An overwritten path keeps its earlier flights, which are not these files'.
-        flights = flights.filter(among(flights, "file_hash", files["hash"].to_pylist()))
-        ids = flights["flight_id"].to_pylist()
-        maneuvers, states = (
-            chosen("maneuvers", "flight_id", ids),
-            chosen("states", "flight_id", ids),
-        )
-    rejected = files.filter(among(files, "status", ["rejected"]))
-    abnormal = states.filter(among(states, "state", ["abnormal"]))
+        flights = chosen(flights, "file_hash", files["hash"].to_pylist())
+        ids, months = flights["flight_id"].to_pylist(), set(map(month_of, flights.to_pylist()))
+        maneuvers = of_flights("maneuvers", "maneuver")
+        states = of_flights("states", "state", "start_s", "end_s", "alert")
+    abnormal = chosen(states, "state", ["abnormal"])
     # An archive that was read is counted by its members.
     opened = pc.and_(among(files, "format", ARCHIVES), among(files, "status", ["processed"]))
     files = files.filter(pc.invert(opened))
     return Summary(
         files=dict(Counter(files["status"].to_pylist()).most_common()),
         maneuvers=dict(Counter(maneuvers["maneuver"].to_pylist()).most_common()),
-        unchanged=unchanged,
-        rejected={row["path"]: row["reason"] for row in rejected.to_pylist()},
+        rejected={
+            r["path"]: r["reason"] for r in chosen(files, "status", ["rejected"]).to_pylist()
+        },
         flights=len(flights),
         airborne_s=pc.sum(flights["airborne_s"]).as_py() or 0.0,
         abnormal_s=pc.sum(pc.subtract(abnormal["end_s"], abnormal["start_s"])).as_py() or 0.0,
         alerts=pc.sum(abnormal["alert"]).as_py() or 0,
+        left_out=pc.count(files["left_out"]).as_py(),
     )

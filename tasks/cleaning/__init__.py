@@ -19,7 +19,7 @@ from flightlake.tasks.cleaning.faults import sound_samples, steep_instants
 from flightlake.tasks.cleaning.grid import fastest_rate, on_grid
 
 # The channels that identify a flight. Mapping further ones leaves its id alone.
-_IDENTIFYING = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg")
+IDENTIFYING = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg")
 # Too few samples to hold a take-off, or to tell a rate from.
 _FEWEST_SAMPLES = 10
 # Faster than any taxi, and off the round numbers for the same reason as the digest.
@@ -134,9 +134,13 @@ def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
     fast = np.flatnonzero(signals.first_of("airspeed_kt") > _FAST_KT)
     span = signals.time_s[fast[[0, -1]]] if len(fast) >= _FEWEST_SAMPLES else span
     digest = hashlib.sha256()
-    for name in [name for name in _IDENTIFYING if name in series] or sorted(series):
+    for name in [name for name in IDENTIFYING if name in series] or sorted(series):
         stamps, values = series[name]
         first, last = np.searchsorted(stamps, span + np.array([-0.5, 0.5]) / signals.rate_hz)
-        # Coarse, and off the round numbers, so that a copy saved as float32 gives the same digest.
-        digest.update(np.floor(values[first:last] + 0.4567891).astype(np.int32).tobytes())
+        digest.update(identifying(values[first:last]).tobytes())
     return digest.hexdigest()[:16]
+
+
+def identifying(values: np.ndarray) -> np.ndarray:
+    """Coarse, and off the round numbers, so that a copy saved as float32 gives the same digest."""
+    return np.floor(np.nan_to_num(values) + 0.4567891).astype(np.int32)

@@ -2,48 +2,30 @@
 
 import os
 import shutil
-import subprocess
+import signal
 import time
-import uuid
 from contextlib import suppress
 
 import psutil
 import pytest
-from lakes import COMMAND, contents, run, statuses
+from lakes import contents, ingest, run, statuses
+from processes import left_running, marked, start, wait_for
 from synthetic import circuit, g1000
 
 from flightlake.lake import Lake
 
-# Run by every Python that the command starts: the worker that opens this file dies.
+# Run by every Python that the command starts: a worker dies on one file, and hangs in native
+# code on another, where no Python thread could run.
 POISON = """
-import os, sys
+import ctypes, os, sys
 def hook(event, args):
     if event == "open" and "poison.csv" in str(args[0]):
         os._exit(1)
+    if event == "open" and "hang.csv" in str(args[0]):
+        open(os.environ["PYTHONPATH"] + "/hanging", "w")
+        ctypes.PyDLL(None).sleep(3600)
 sys.addaudithook(hook)
 """
-
-
-def marked(mark):
-    def has_mark(process):
-        with suppress(psutil.Error):
-            return process.environ().get("TEST_MARK") == mark
-
-    return list(filter(has_mark, psutil.process_iter()))
-
-
-def start(*arguments, **variables):
-    mark = uuid.uuid4().hex
-    environment = os.environ | variables | {"TEST_MARK": mark}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([COMMAND, *map(str, arguments)], env=environment, **pipes), mark
-
-
-def left_running(mark):
-    deadline = time.monotonic() + 20
-    while marked(mark) and time.monotonic() < deadline:
-        time.sleep(0.2)
-    return marked(mark)
 
 
 def test_a_real_card_quietly_on_loopback_and_only_once(recordings, tmp_path):
@@ -74,6 +56,8 @@ def card(tmp_path):
     card = tmp_path / "card"
     (card / "other fleet").mkdir(parents=True)
     (card / "good.csv").write_text(g1000(circuit()))
+    (tmp_path / "sitecustomize.py").write_text(POISON)
+    ingest(tmp_path / "compiled", card)  # A short time limit leaves no time to compile kernels.
     return card
 
 
@@ -87,21 +71,22 @@ def test_bad_files_stop_nothing_else(card, tmp_path):
     (card / os.fsdecode(b"caf\xe9.csv")).write_text("no,table")
     os.mkfifo(card / "pipe")
     shutil.copy(card / "good.csv", card / "poison.csv")
-    (tmp_path / "sitecustomize.py").write_text(POISON)
+    shutil.copy(card / "good.csv", card / "hang.csv")
     before = {each: each.stat().st_mtime_ns for each in card.rglob("*") if each.is_file()}
 
-    command, mark = start("process", card, "--lake", card / "lake", PYTHONPATH=str(tmp_path))
+    options = "--lake", card / "lake", "--workers", 2, "--time-limit", 5
+    command, mark = start("process", card, *options, PYTHONPATH=str(tmp_path))
     out, errors = command.communicate()
     assert (command.returncode, errors) == (3, "")
     assert statuses(Lake(card / "lake")) == {
         "good.csv": "processed",
         "cut.csv": "ground_only",
         **dict.fromkeys(["empty.csv", "photo.jpg", "pipe"], "ignored"),
-        **dict.fromkeys(
-            ["zeros.csv", "link.csv", "profile.toml", r"caf\xe9.csv", "poison.csv"], "rejected"
-        ),
+        **dict.fromkeys(["zeros.csv", "link.csv", "profile.toml", r"caf\xe9.csv"], "rejected"),
+        **dict.fromkeys(["poison.csv", "hang.csv"], "rejected"),
     }
-    assert "only zero bytes" in out and "crashed the worker" in out
+    assert "only zero bytes" in out
+    assert "poison.csv: it crashed the worker" in out and "hang.csv: it hung its worker" in out
     assert {each: each.stat().st_mtime_ns for each in before} == before
     assert left_running(mark) == []
 
@@ -114,3 +99,18 @@ def test_a_killed_run_leaves_nothing_running(card, tmp_path):
     command.communicate()
     assert command.returncode == -9
     assert left_running(mark) == []
+    assert "interrupted" in run("status", "--lake", tmp_path / "lake").stdout
+
+
+def test_ctrl_c_stops_cleanly_and_keeps_what_was_done(card, tmp_path):
+    shutil.copy(card / "good.csv", card / "hang.csv")
+    command, mark = start("process", card, "--lake", tmp_path / "lake", PYTHONPATH=str(tmp_path))
+    wait_for((tmp_path / "hanging").exists)
+    time.sleep(1)
+    os.killpg(command.pid, signal.SIGINT)
+    _, errors = command.communicate(timeout=60)
+    assert (command.returncode, "Traceback" in errors) == (130, False)
+    assert left_running(mark) == []
+    assert statuses(Lake(tmp_path / "lake")) == {"good.csv": "processed"}
+    assert list((tmp_path / "lake" / "_staging").iterdir()) == []
+    assert "interrupted" in run("status", "--lake", tmp_path / "lake").stdout

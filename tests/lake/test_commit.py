@@ -16,7 +16,7 @@ from flightlake.lake import Lake
 from flightlake.lake.commit import open_writer
 from flightlake.lake.rows import arrow_schema
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
-from flightlake.lake.store import MARKER
+from flightlake.locations import LAKE_MARKER
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +93,7 @@ def test_writers_and_readers_share_a_lake(files, tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path):
     ingest(tmp_path)
-    (tmp_path / MARKER).write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    (tmp_path / LAKE_MARKER).write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
     for opening in (Lake, ingest):
         with pytest.raises(FlightlakeError, match="upgrade flightlake"):
             opening(tmp_path)

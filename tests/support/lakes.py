@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from flightlake.lake import Lake
@@ -20,6 +21,21 @@ def ingest(lake, *paths, profile=None):
             stage_jobs(find_jobs(paths, profile), lake, writer.folder, ModelStore(lake).pins())
         )
     return Lake(lake)
+
+
+_OPENED = []
+sys.addaudithook(lambda event, args: _OPENED and event == "open" and _OPENED[0].add(args[0]))
+
+
+@contextmanager
+def files_opened():
+    """A set that holds, afterwards, every path that this process opened meanwhile."""
+    _OPENED.append(names := set())
+    try:
+        yield (paths := set())
+    finally:
+        _OPENED.clear()
+    paths |= {Path(each) for each in names if isinstance(each, str | Path)}
 
 
 def contents(lake):

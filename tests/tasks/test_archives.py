@@ -9,7 +9,7 @@ import dumps
 import numpy as np
 import pandas as pd
 import pytest
-from lakes import contents, ingest, run
+from lakes import contents, files_opened, ingest, run
 from synthetic import START, circuit, dated, flight, g1000
 
 from flightlake import flows, limits
@@ -106,10 +106,10 @@ def test_each_limit_is_named(save, monkeypatch, limit, value, cause):
 def test_an_unchanged_archive_is_not_read_and_a_changed_one_loses_no_flight(save, tmp_path):
     card = save("card.zip", dumps.zipped({"a.csv": LOG, "bad.csv": bytes(99)}))
     lake = ingest(tmp_path / "lake", card)
-    before, status = contents(lake), card.stat()
-    card.write_bytes(bytes(status.st_size))
-    os.utime(card, ns=(status.st_atime_ns, status.st_mtime_ns))
-    summary = flows.process(card, tmp_path / "lake")
+    before = contents(lake)
+    with files_opened() as opened:
+        summary = flows.process(card, tmp_path / "lake")
+    assert card not in opened and opened
     assert (summary.unchanged, summary.flights) == (1, 1)
     assert summary.files == {"processed": 1, "rejected": 1} and contents(lake) == before
 

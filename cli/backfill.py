@@ -1,0 +1,81 @@
+"""`flightlake backfill`."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from flightlake.cli import options, printing
+from flightlake.cli.running import print_summary, progress
+from flightlake.settings import SETTLE_S, TIME_LIMIT_S
+from flightlake.wording import counted, grouped
+
+if TYPE_CHECKING:
+    from flightlake.flows.backfilling import Outlook
+
+_DAY = ["%Y-%m-%d"]
+
+
+def backfill(
+    context: typer.Context,
+    archive: Annotated[
+        list[str] | None, typer.Argument(help="Folders, archives or s3:// URLs to ingest.")
+    ] = None,
+    first: Annotated[
+        datetime | None, typer.Option("--from", formats=_DAY, help="The first UTC date flown.")
+    ] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", formats=_DAY, help="The last, included.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+    profile: options.ProfileOption = None,
+    layout: options.LayoutOption = None,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+    settle: options.SettleOption = SETTLE_S,
+    time_limit: options.TimeLimitOption = TIME_LIMIT_S,
+) -> None:
+    """Ingest history, and refresh results made by older models or settings."""
+    from flightlake import flows
+
+    asked: dict[str, Any] = {"first": first and first.date(), "last": last and last.date()}
+    for name, path in {"profile": profile, "layout": layout}.items():
+        # A standing default is for new files, and must not be forced on the lake's other fleets.
+        typed = getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+        asked[name] = path if archive or typed else None
+    if dry_run:
+        _print_outlook(flows.plan_backfill(archive or (), lake, **asked))
+        return
+    with progress("Backfilling") as show:
+        summary = flows.backfill(
+            archive or (), lake, **asked, workers=workers, scheduler=scheduler, settle_s=settle,
+            time_limit_s=time_limit, progress=show,
+        )  # fmt: skip
+    print_summary(summary, lake)
+
+
+def _print_outlook(outlook: "Outlook") -> None:
+    from flightlake.lake.summary import needing_source
+
+    lines = [
+        *_by_reason("Would read", "file", outlook.read),
+        *_by_reason("Would refresh from the lake's own signals", "flight", outlook.refresh),
+        *_by_reason("Would leave", "file", outlook.deferred),
+    ] or ["There is nothing to read or refresh."]
+    if outlook.need_source:
+        lines.append(f"Cannot wholly refresh {needing_source(outlook.need_source)}")
+    if outlook.unchanged:
+        lines.append(f"Would skip {counted(outlook.unchanged, 'unchanged file')}")
+    print(*map(printing.printable, lines), sep="\n")
+
+
+def _by_reason(verb: str, noun: str, reasons: Mapping[str, str]) -> list[str]:
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason].append(name)
+    return [
+        f"{verb} {counted(len(each), noun)} ({why}): {grouped(each)}" for why, each in names.items()
+    ]

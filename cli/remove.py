@@ -1,0 +1,35 @@
+"""`flightlake remove`."""
+
+from typing import Annotated
+
+import typer
+
+from flightlake.cli import options, printing
+from flightlake.dates import day_of
+from flightlake.wording import counted
+
+
+def remove(
+    names: Annotated[
+        list[str],
+        typer.Argument(help="Flight ids, or the files or folders that flights came from."),
+    ],
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Let removed flights back at the next run.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the flights.")] = False,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+) -> None:
+    """Take flights out of every table, and keep them out."""
+    from flightlake.lake import removal
+
+    flights = (removal.let_back if undo else removal.remove)(names, lake, dry_run)
+    rows = [(each["flight_id"], day_of(each), each["aircraft"], each["path"]) for each in flights]
+    print(printing.table(("flight", "date", "aircraft", "path"), rows) + "\n")
+    count = counted(len(flights), "flight")
+    if dry_run:
+        print(f"Would {'let back' if undo else 'remove'} {count}.")
+    elif undo:
+        print(f"{count} may come back: `flightlake backfill` reads the files that are still there.")
+    else:
+        print(f"Removed {count}. The source files are untouched.")

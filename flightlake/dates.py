@@ -1,0 +1,36 @@
+"""A range of UTC dates, and the date that a flight counts under."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from flightlake.errors import UsageError
+
+UNDATED = "undated"
+
+
+def day_of(flight: Mapping[str, Any]) -> str:
+    instant = flight["takeoff_time"] or flight["start_time"]
+    return f"{instant:%Y-%m-%d}" if instant else UNDATED
+
+
+def month_of(flight: Mapping[str, Any]) -> str:
+    return day_of(flight).rsplit("-", 1)[0]
+
+
+@dataclass(frozen=True)
+class Dates:
+    """Both ends are included. Only a range with neither end holds undated flights."""
+
+    first: date | None = None
+    last: date | None = None
+
+    def __post_init__(self) -> None:
+        if self.first and self.last and self.first > self.last:
+            raise UsageError(f"the range starts on {self.first}, after it ends on {self.last}")
+
+    def __contains__(self, day: str) -> bool:
+        if day == UNDATED:
+            return self.first is None and self.last is None
+        return (self.first or date.min) <= date.fromisoformat(day) <= (self.last or date.max)

@@ -1,0 +1,67 @@
+"""The `files` table: what became of each file, and which are to be read again."""
+
+from collections.abc import Collection, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from flightlake.lake import rows
+from flightlake.lake.archives import members_of, with_archives
+from flightlake.lake.rows import Row, among, without
+
+REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
+_DUPLICATE = "another file holds the same flight; the duplicates table says which"
+
+
+def with_arrivals(files: pa.Table, arrived: Sequence[Row]) -> pa.Table:
+    """These rows in place of any at their paths, and of an archive's former members."""
+    paths = {row["path"] for row in arrived}
+    ranged = files.filter(among(files, "path", [r["path"] for r in arrived if r.get("left_out")]))
+    earlier = {row["path"]: row for row in ranged.to_pylist()}
+    arrived = [_with_earlier_ranges(row, earlier.get(row["path"])) for row in arrived]
+    staying = without(files, "path", paths | members_of(files, paths))
+    return pa.concat_tables([staying, rows.from_rows("files", arrived)])
+
+
+def _with_earlier_ranges(row: Row, earlier: Row | None) -> Row:
+    """What another range of dates took from the same bytes is not left out."""
+    if not earlier or earlier["hash"] != row["hash"]:
+        return row
+    if earlier["status"] in ("rejected", "ground_only") or row["status"] == "rejected":
+        return row
+    days = set(row["left_out"].split(","))
+    if earlier["left_out"] or earlier["status"] != "ignored":
+        days &= set((earlier["left_out"] or "").split(","))
+    ending = earlier if row["status"] == "ignored" else row
+    left_out = ",".join(sorted(days)) or None
+    return row | {"status": ending["status"], "reason": ending.get("reason"), "left_out": left_out}
+
+
+def with_duplicates_marked(files: pa.Table, flights: pa.Table, copies: pa.Table) -> pa.Table:
+    """A file whose flights are all set aside is a duplicate."""
+    set_aside = pc.and_(
+        among(files, "status", ("processed", "duplicate")),
+        pc.and_not(gave(files, copies), gave(files, flights)),
+    )
+    return updated(files, set_aside, status="duplicate", reason=_DUPLICATE)
+
+
+def to_read_again(files: pa.Table, paths: Collection[str]) -> pa.Table:
+    return updated(files, among(files, "path", with_archives(paths)), profile_hash=None)
+
+
+def gave(files: pa.Table, flights: pa.Table) -> pa.Array:
+    """Whether each file is the source of one of these flights or copies."""
+    return pc.is_in(_source(files, "hash"), _source(flights, "file_hash"))
+
+
+def updated(files: pa.Table, where: pa.Array, **texts: str | None) -> pa.Table:
+    for column, text in texts.items():
+        cells = pc.if_else(where, pa.scalar(text, pa.string()), files[column])
+        files = files.set_column(files.schema.get_field_index(column), column, cells)
+    return files
+
+
+def _source(table: pa.Table, hash_column: str) -> pa.Array:
+    """A path with its content's hash, since users overwrite one path with new flights."""
+    return pc.binary_join_element_wise(table[hash_column], table["path"], " ").combine_chunks()

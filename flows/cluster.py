@@ -1,0 +1,133 @@
+"""The Dask cluster of a run: a local one that ends with it, or the user's."""
+
+import logging
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import dask.base
+import dask.config
+from distributed import Client, LocalCluster
+
+from flightlake.errors import RunError, UsageError
+from flightlake.flows.worker import Preparation, obstacle
+from flightlake.versions import code_version
+
+_GPU = "GPU"
+# How long a cluster may be without workers, as while it restarts one or scales up.
+NO_WORKERS_S = 120
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: Any
+    server: str
+    local: bool
+
+    @property
+    def address(self) -> str:
+        return self.client.scheduler.address
+
+    def slots(self) -> int:
+        """How many model tasks can run at once. It waits for a first worker."""
+        deadline = time.monotonic() + NO_WORKERS_S
+        while not (workers := self._workers()):
+            if time.monotonic() > deadline:
+                raise RunError(f"the Dask scheduler at {self.address} has no workers")
+            time.sleep(0.2)
+        on_gpus = sum(min(w["nthreads"], int(w["resources"].get(_GPU, 0))) for w in workers)
+        return on_gpus or sum(each["nthreads"] for each in workers)
+
+    def model_work(self) -> AbstractContextManager[Any]:
+        """Tasks submitted inside this go to the workers that declare a GPU, if any does."""
+        gpus = any(each["resources"].get(_GPU, 0) >= 1 for each in self._workers())
+        return dask.base.annotate(resources={_GPU: 1}) if gpus else nullcontext()
+
+    def check(self, writes: Sequence[str], reads: Sequence[str] = ()) -> None:
+        """Before any work starts, that each worker has this code, and sees these paths."""
+        if self.local:
+            return
+        self.slots()
+        asked = code_version(), self.server, writes, reads
+        for worker, answer in self.client.run(obstacle, *asked, on_error="return").items():
+            if isinstance(answer, str):
+                raise RunError(f"the worker {worker} {answer}")
+            if answer and not isinstance(answer, OSError):  # One that has just left is no matter.
+                raise RunError(f"the worker {worker} cannot run flightlake: {answer!r}")
+
+    def _workers(self) -> list[dict[str, Any]]:
+        try:
+            info = self.client.sync(
+                self.client.scheduler.identity, n_workers=-1, callback_timeout=60
+            )
+        except (OSError, AttributeError, RuntimeError):
+            raise RunError("the Dask scheduler has stopped answering; run it again") from None
+        return list(info["workers"].values())
+
+
+@contextmanager
+def dask_cluster(
+    workers: int, scheduler: str | None, variables: Mapping[str, str]
+) -> Iterator[Cluster]:
+    """`variables` go into each worker's environment."""
+    server = variables["PREFECT_API_URL"]
+    if scheduler:
+        with _users(scheduler, Preparation(variables, local=False)) as client:
+            yield Cluster(client, server, local=False)
+    else:
+        with _local(workers, Preparation(variables, local=True)) as client:
+            yield Cluster(client, server, local=True)
+
+
+@contextmanager
+def _users(scheduler: str, preparation: Preparation) -> Iterator[Client]:
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise UsageError(f"no Dask scheduler answers at {scheduler}") from None
+    name = f"flightlake-{uuid.uuid4().hex}"
+    with client:
+        try:
+            client.register_plugin(preparation, name)
+        except Exception as error:
+            raise RunError(
+                f"the cluster at {scheduler} cannot load flightlake ({error!r}); "
+                "install it beside the scheduler and every worker"
+            ) from None
+        try:
+            yield client
+        finally:
+            with suppress(Exception):  # The cluster may be what failed.
+                client.unregister_worker_plugin(name)
+
+
+@contextmanager
+def _local(workers: int, preparation: Preparation) -> Iterator[Client]:
+    settings = {
+        # With routes, the scheduler's HTTP server would also offer a proxy and its task data.
+        "distributed.scheduler.http.routes": [],
+        "distributed.worker.http.routes": [],
+        "distributed.worker.profile.enabled": False,
+        # Dask's default has malloc hand every array back to the system, at great cost.
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+        # Retrying is the flow's job: it knows to try a suspect file alone.
+        "distributed.scheduler.allowed-failures": 0,
+    }
+    with (
+        dask.config.set(settings),
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+            memory_limit=0,
+            plugins=(preparation,),
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client

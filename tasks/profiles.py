@@ -1,0 +1,107 @@
+"""Which profile applies to a file, and finding it again at a later backfill."""
+
+import json
+import posixpath
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from flightlake import limits
+from flightlake.errors import UsageError
+from flightlake.locations import absolute, is_file, is_url, lineage, open_file
+from flightlake.profile import PROFILE_NAME, Overrides, Profile, load_profile, parse_profile
+
+# In place of a path, for profiles that have no file to be read from again.
+IN_ARCHIVE, FROM_PYTHON = "(in the archive)", "(from Python)"
+
+
+@dataclass(frozen=True)
+class ProfileFrom:
+    """As the lake's `profile_from` holds it: `--profile`, or else the nearest; and `--layout`."""
+
+    named: str | None = None
+    nearest: str | None = None
+    layout: str | None = None
+
+    @staticmethod
+    @cache
+    def parse(text: str | None) -> "ProfileFrom":
+        return ProfileFrom(**json.loads(text or "{}"))
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps({name: path for name, path in asdict(self).items() if path})
+
+
+@dataclass(frozen=True)
+class Applied:
+    profile: Profile
+    digest: str
+    # As `flights.profile` holds them.
+    settings: str
+    origin: ProfileFrom
+
+
+class Profiles:
+    """Each folder's profile is looked for and read once."""
+
+    def __init__(
+        self, profile: str | Path | Profile | None = None, layout: str | Path | None = None
+    ) -> None:
+        self.overrides = Overrides.load(profile, layout)
+        named = FROM_PYTHON if isinstance(profile, Profile) else profile and absolute(profile)
+        self.origin = ProfileFrom(named or None, None, absolute(layout) if layout else None)
+        self._nearest: dict[str, str | None] = {}
+        self._applied = cache(self._apply)
+
+    def of(self, path: str) -> Applied:
+        """Raises `UsageError` if the profile is wrong, and `OSError` if it cannot be looked for."""
+        applied = self._applied(None if self.origin.named else self.nearest(path))
+        if isinstance(applied, UsageError):
+            raise applied.with_traceback(None)
+        return applied
+
+    def nearest(self, path: str) -> str | None:
+        """The path of the closest profile above a file."""
+        folder = posixpath.dirname(path)
+        if folder not in self._nearest:
+            real = folder if is_url(path) else str(Path(folder).resolve())
+            beside = posixpath.join(real, PROFILE_NAME)
+            top = real == "/" or len(lineage(real)) == 1
+            self._nearest[folder] = (
+                beside if is_file(beside) else None if top else self.nearest(real)
+            )
+        return self._nearest[folder]
+
+    def learn(self, prefix: str, paths: list[str]) -> None:
+        """Take a bucket's profiles from its listing, which spares a request for each folder."""
+        depth, listed = len(lineage(prefix)), set(paths)
+        for path in (each for each in paths if each != prefix):
+            above = self.nearest(f"{prefix}/")
+            for folder in lineage(path)[depth:-1]:
+                beside = f"{folder}/{PROFILE_NAME}"
+                above = self._nearest[folder] = beside if beside in listed else above
+
+    def _apply(self, nearest: str | None) -> Applied | UsageError:
+        try:
+            profile = self.overrides.over(lambda: _load(nearest) if nearest else Profile())
+        except UsageError as error:
+            return error
+        settings = profile.model_dump_json(exclude_defaults=True)
+        return Applied(profile, profile.digest, settings, replace(self.origin, nearest=nearest))
+
+
+def _load(path: str) -> Profile:
+    if not is_url(path):
+        return load_profile(Path(path))
+
+    def read(name: str) -> bytes:
+        url = "s3:/" + posixpath.normpath(posixpath.join(posixpath.dirname(path[4:]), name))
+        if not is_file(url):
+            raise UsageError(f"there is no {url}")
+        with open_file(url) as file:
+            if len(data := file.read(limits.SETTINGS_BYTES + 1)) > limits.SETTINGS_BYTES:
+                raise UsageError(f"{url} is over the limit of {limits.SETTINGS_BYTES >> 20} MiB")
+        return data
+
+    return parse_profile(path, read(PROFILE_NAME), read)

@@ -1,0 +1,25 @@
+"""A flight analysed again from the lake's own signals."""
+
+import errno
+import json
+
+from flightlake.dates import month_of
+from flightlake.lake.model_store import Pins
+from flightlake.lake.rows import from_parquet
+from flightlake.lake.store import Store, table_file
+from flightlake.profile import Profile
+from flightlake.tasks.analysis import Tables, analyze_flight
+from flightlake.tasks.backfilling import Refresh
+from flightlake.tasks.pinned import load_models
+from flightlake.tasks.staleness import READING
+from flightlake.tasks.stored_flight import flight_from
+
+
+def refresh_flight(job: Refresh, store: Store, pins: Pins) -> Tables:
+    row = job.flight
+    data = store.read(table_file("signals", month_of(row), row["flight_id"]))
+    if data is None:
+        raise FileNotFoundError(errno.ENOENT, "its signals are no longer in the lake")
+    flight = flight_from(row, from_parquet("signals", data))
+    settings = {k: v for k, v in json.loads(row["profile"]).items() if k not in READING}
+    return analyze_flight(flight, row, Profile(**settings), load_models(pins, row["fleet"]))

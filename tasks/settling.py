@@ -1,0 +1,43 @@
+"""Leaving files that are still being copied for the next run."""
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from flightlake.errors import UsageError
+from flightlake.lake.staging import WAITING
+from flightlake.locations import look_at
+from flightlake.tasks.files import Job
+from flightlake.tasks.planning import Plan
+
+# What browsers, FTP clients, rclone and rsync call a copy until it is whole.
+_UNFINISHED = re.compile(r"(\.(part|partial|filepart|crdownload|tmp)|/\.[^/]+\.\w+\.\w{6})$", re.I)
+# Such a name that is this old was abandoned, and what it holds is better read than lost.
+_ABANDONED_S = 20 * 3600
+
+
+def settled(plan: Plan, settle_s: float) -> Plan:
+    """With only those files due that have lain still for `settle_s`, which this waits to see."""
+    if not 0 <= settle_s <= 3600:
+        raise UsageError("the settling time must be from 0 seconds to an hour")
+    jobs, now = plan.due, time.time()
+
+    def age_s(job: Job) -> float:
+        changed = job.row["changed_time"]  # An object in a bucket has none, and appears whole.
+        return now - changed.timestamp() if changed else float("inf")
+
+    def unfinished(job: Job) -> bool:
+        return age_s(job) < _ABANDONED_S and bool(_UNFINISHED.search(job.path))
+
+    fresh = [job for job in jobs if age_s(job) < settle_s and not unfinished(job)]
+    time.sleep(min(settle_s, max((settle_s - age_s(job) for job in fresh), default=0)))
+    moving = {job.path for job in fresh if _moved(job)} | {j.path for j in jobs if unfinished(j)}
+    waiting = [job.ended(WAITING, "it is still being copied") for job in jobs if job.path in moving]
+    return replace(plan, due=[j for j in jobs if j.path not in moving], held=plan.held + waiting)
+
+
+def _moved(job: Job) -> bool:
+    with suppress(OSError):
+        return not look_at(job.path).stamp.items() <= job.row.items()
+    return True

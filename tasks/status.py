@@ -1,0 +1,74 @@
+"""What an operator should know of a lake. It reads no recording and asks no bucket."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from flightlake.errors import UsageError
+from flightlake.lake import Lake
+from flightlake.lake.runs import Run, recent_runs
+from flightlake.lake.store import Store
+from flightlake.settings import SILENT_DAYS
+from flightlake.tasks.staleness import JUDGED_BY, Yardstick
+
+_RUNS = 7
+# Flights of one folder share a profile, so one of them stands for all.
+_ALIKE = f"""
+select min(path), {", ".join(JUDGED_BY[1:])}, count(*), sum(airborne_s) from flights
+group by parse_dirpath(path), {", ".join(JUDGED_BY[1:])}
+"""
+_REJECTED = """
+select path, reason from files where status = 'rejected'
+order by coalesce(changed_time, modified_time) desc nulls first, path
+"""
+# An undated flight counts from when its file was written.
+_LAST_HEARD = """
+select coalesce(aircraft, '(' || fleet || ')'), max(coalesce(start_time, modified_time))::date
+from flights left join files using (path)
+group by 1 order by 2 desc, 1
+"""
+
+
+@dataclass(frozen=True)
+class Status:
+    flights: int
+    airborne_s: float
+    runs: list[Run]
+    # Each path and its reason, newest first.
+    rejected: list[tuple[str, str]]
+    # Flights by what has changed since they were analysed.
+    stale: dict[str, int]
+    # Each aircraft, its last flight's date and the days since, the latest to fall silent first.
+    silent: list[tuple[str, str, int]]
+
+
+def status(lake: str | Path = "lake", silent_days: int = SILENT_DAYS) -> Status:
+    reader, today = Lake(lake), datetime.now(UTC).date()
+    alike, rejected, last_heard = reader.fetch_all(_ALIKE, _REJECTED, _LAST_HEARD)
+    yardstick, stale = Yardstick(reader.models.pins(), offline=True), Counter[str]()
+    for *flight, count, _ in alike:
+        if cause := _cause(yardstick, dict(zip(JUDGED_BY, flight, strict=True))):
+            stale[cause] += count
+    return Status(
+        flights=sum(each[-2] for each in alike),
+        airborne_s=sum(each[-1] for each in alike),
+        runs=recent_runs(Store(Path(lake)), _RUNS),
+        rejected=rejected,
+        stale=dict(stale.most_common()),
+        silent=[
+            (aircraft, str(day), (today - day).days)
+            for aircraft, day in last_heard
+            if aircraft and day and (today - day).days > silent_days
+        ],
+    )
+
+
+def _cause(yardstick: Yardstick, flight: dict[str, Any]) -> str:
+    try:
+        verdict = yardstick.verdict(flight)
+    except (UsageError, OSError):
+        return "with a profile that cannot be read"
+    causes = [*verdict.causes, *["channel mapping"] * verdict.needs_source]
+    return f"by a change of {' and '.join(causes)}" if causes else ""

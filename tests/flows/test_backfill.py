@@ -1,0 +1,208 @@
+"""History, ranges of dates, and refreshing what is stale."""
+
+import shutil
+from datetime import date
+
+import dumps
+import pandas as pd
+import pytest
+from lakes import contents, files_opened, ingest, run, statuses
+from synthetic import circuit, dated, one_after_another
+
+from flightlake import flows
+from flightlake.lake import Lake
+from flightlake.lake.commit import Writer
+from flightlake.lake.removal import remove
+from flightlake.models.stored import Weights
+from flightlake.profile import Profile
+from flightlake.tasks.staleness import READING
+from flightlake.tasks.status import status
+from flightlake.tasks.versions import model_file
+
+pytestmark = pytest.mark.usefixtures("no_cluster")
+METRES = '[channels]\naltitude_ft = { column = "altitude_ft", unit = "m" }'
+
+
+@pytest.fixture
+def fill(lake):
+    return lambda *archive, **options: flows.backfill(archive, lake, settle_s=0, **options)
+
+
+def column(lake, expression, table="flights"):
+    return (
+        Lake(lake)
+        .query(f"select distinct {expression} from {table} order by 1")
+        .iloc[:, 0]
+        .tolist()
+    )
+
+
+def new_model(lake):
+    weights = Weights.load(model_file("phases"))
+    data = Weights(weights.arrays, weights.settings | {"note": "another"}).to_bytes()
+    return Lake(lake).models.register("phases", data, b"{}", {}, "*", make_current=True)
+
+
+def test_ranges_of_dates_add_up_to_the_whole_and_are_not_read_twice(
+    deliver, fill, inbox, lake, tmp_path
+):
+    days = one_after_another(*(circuit(seed=n) for n in (1, 2, 3)), apart_s=86_400)
+    deliver("dump.csv", dated(days, aircraft="N2"))
+    deliver("card.zip", dumps.zipped({"a.csv": dated(circuit()).to_csv()}))
+    deliver("undated.csv", circuit(seed=4))
+    second, third = (
+        {"first": date(2024, 5, 18), "last": date(2024, 5, 18)},
+        {"first": date(2024, 5, 19)},
+    )
+    assert fill(inbox, **second).left_out == 3
+    assert column(lake, "day(takeoff_time)") == [18]
+    fill(inbox, **third)
+    assert column(lake, "day(takeoff_time)") == [18, 19]
+    assert [fill(inbox, **dates).unchanged for dates in (second, third)] == [3, 3]
+    assert fill().files == {}
+    fill(inbox)
+    assert contents(Lake(lake)) == contents(ingest(tmp_path / "fresh", inbox))
+
+
+def test_an_interrupted_backfill_resumes(deliver, fill, inbox, lake, monkeypatch):
+    files, commit = [deliver(f"{n}.csv", n) for n in range(3)], Writer.commit
+
+    def interrupted(writer, staged):
+        commit(writer, staged[:2])
+        if staged:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Writer, "commit", interrupted)
+        fill(inbox)
+    with files_opened() as opened:
+        fill(inbox)
+    assert opened & set(files) == {files[2]} and len(column(lake, "flight_id")) == 3
+    assert [each.status for each in status(lake).runs] == ["done", "interrupted"]
+
+
+def test_a_new_model_refreshes_from_the_source_or_else_from_the_signals(deliver, fill, inbox, lake):
+    deliver("gone/profile.toml", 'fleet = "school"\nkeep = ["rpm"]\nintended = ["stall"]')
+    deliver("profile.toml", 'fleet = "club"')
+    deliver("gone/a.csv", dated(circuit().assign(rpm=2400)))
+    kept = deliver("b.csv", 1)
+    fill(inbox)
+    before = {name: Lake(lake).query(f"from {name} order by all") for name in ("flights", "phases")}
+    bulky = {name: contents(Lake(lake))[name] for name in ("signals", "parameters")}
+    shutil.rmtree(inbox / "gone")
+    version = new_model(lake)
+    assert flows.nightly(inbox, lake, settle_s=0).flights == 0
+    assert status(lake).stale == {"by a change of models": 2}
+
+    untouched, outlook = contents(Lake(lake)), flows.plan_backfill((), lake)
+    assert (list(outlook.read), list(outlook.refresh.values())) == ([str(kept)], ["models"])
+    assert contents(Lake(lake)) == untouched
+
+    summary = fill()
+    assert (summary.flights, summary.refreshed, summary.need_source) == (1, 1, {})
+    assert column(lake, "model_version", "phases") == [version]
+    for name, changed in {"flights": "models", "phases": "model_version"}.items():
+        after = Lake(lake).query(f"from {name} order by all")
+        pd.testing.assert_frame_equal(
+            after.drop(columns=changed), before[name].drop(columns=changed)
+        )
+    assert {name: contents(Lake(lake))[name] for name in bulky} == bulky
+    assert status(lake).stale == {} and (fill().flights, fill().refreshed) == (0, 0)
+
+
+def test_a_changed_mapping_needs_the_source_and_other_settings_do_not(deliver, fill, inbox, lake):
+    file = deliver("a.csv")
+    fill(inbox)
+    away = file.rename(inbox.with_name("away.csv"))
+    deliver("profile.toml", f'category = "transport"\n{METRES}')
+    summary = fill()
+    assert (summary.refreshed, summary.need_source) == (1, {str(file): 1})
+    assert column(lake, "category") == ["transport"]
+    assert column(lake, "max(altitude_ft) < 2000", "signals") == [True]
+    assert status(lake).stale == {"by a change of channel mapping": 1}
+    assert (
+        fill().refreshed == 0 and "restore" in run("backfill", "--dry-run", "--lake", lake).stdout
+    )
+    away.rename(file)
+    assert fill().need_source == {}
+    assert column(lake, "max(altitude_ft) > 4900", "signals") == [True]
+
+
+def test_the_flights_of_an_overwritten_file_are_refreshed_too(deliver, fill, inbox, lake):
+    for day in (0, 1):
+        deliver("QAR.DAT", day)
+        fill(inbox)
+    version = new_model(lake)
+    assert fill(last=date(2024, 5, 16)).refreshed == 0
+    assert fill().refreshed == 1 and column(lake, "model_version", "phases") == [version]
+
+
+def test_newer_code_reads_files_again(deliver, fill, inbox, lake, monkeypatch):
+    deliver("a.csv")
+    deliver("bad.csv", bytes(99))
+    with monkeypatch.context() as patch:
+        patch.setattr("flightlake.tasks.files.code_version", lambda: "older")
+        ingest(lake, inbox)
+    assert status(lake).stale == {"by a change of code": 1}
+    assert fill().files == {"processed": 1, "rejected": 1}
+    assert status(lake).stale == {} and fill().files == {}
+
+
+def test_a_named_profile_is_kept_to_and_never_spreads(deliver, fill, inbox, lake, tmp_path):
+    named = tmp_path / "school.toml"
+    named.write_text('fleet = "school"')
+    flows.process(deliver("a.csv", 0), lake, profile=named)
+    flows.process(deliver("b.csv", 1), lake, profile=Profile(fleet="python"))
+    zipped = {"profile.toml": 'fleet = "zip"', "c.csv": circuit(seed=2).to_csv()}
+    flows.process(card := deliver("card.zip", dumps.zipped(zipped)), lake)
+    card.unlink()
+    new_model(lake)
+    fill(inbox)
+    assert column(lake, "fleet") == ["python", "school", "zip"] and status(lake).stale == {}
+    named.write_text('fleet = "college"')
+    other = tmp_path / "other.toml"
+    other.write_text('fleet = "other"')
+    fill(deliver("more/d.csv", 3).parent, profile=other)
+    assert column(lake, "fleet") == ["college", "other", "python", "zip"]
+    (tmp_path / "flightlake.toml").write_text('profile = "other.toml"')
+    assert "nothing to read" in run("backfill", "--dry-run", cwd=tmp_path).stdout
+    fill(profile=other)
+    fill()
+    assert column(lake, "fleet") == ["other"]
+
+
+def test_a_file_rejected_under_another_profile_is_retried(deliver, fill, inbox, lake):
+    deliver("a.csv", circuit().drop(columns="time_s"))
+    assert fill(inbox).rejected and not fill(inbox).rejected
+    deliver("profile.toml", "rate_hz = 1")
+    fill()
+    assert statuses(Lake(lake))["a.csv"] == "processed"
+
+
+def test_a_refresh_does_not_bring_back_a_flight_removed_meanwhile(
+    deliver, fill, inbox, lake, monkeypatch
+):
+    file, commit = deliver("a.csv"), Writer.commit_refreshed
+    fill(inbox)
+    file.unlink()
+    new_model(lake)
+    monkeypatch.setattr(Writer, "commit_refreshed", lambda *a: remove([file], lake) and commit(*a))
+    assert fill().refreshed == 0 and column(lake, "flight_id", "phases") == []
+
+
+def test_a_dry_run_makes_no_lake(deliver, inbox, lake):
+    deliver("a.csv")
+    result = run("backfill", inbox, "--dry-run", "--from", "2024-01-01", "--lake", lake)
+    assert "Would read 1 file (new)" in result.stdout and not lake.exists()
+    assert run("backfill", inbox, "--from", "2024-02-01", "--to", "2024-01-01").returncode == 2
+
+
+def test_every_setting_that_reads_a_file_is_known_as_one():
+    """A setting that a decoder uses, taken for one that signals can answer, would be lost."""
+    from pathlib import Path
+    from re import findall
+
+    root = Path(__file__).parents[2]
+    readers = [*(root / "flightlake/formats").rglob("*.py"), root / "tasks/parameters.py"]
+    used = {name for file in readers for name in findall(r"profile\.(\w+)", file.read_text())}
+    assert used & Profile.model_fields.keys() == READING | {"fleet", "category"}

@@ -1,0 +1,201 @@
+"""A scheduled run, a user's Dask cluster and an S3 inbox, each a real server on loopback."""
+
+import json
+import os
+import re
+import signal
+import sys
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from pathlib import Path
+from types import SimpleNamespace
+
+import boto3
+import pytest
+from distributed import Client
+from lakes import contents, ingest, run, statuses
+from moto.server import ThreadedMotoServer
+from processes import left_running, start, wait_for
+from synthetic import START, circuit, dated
+
+from flightlake import flows
+from flightlake.errors import UsageError
+from flightlake.lake import Lake
+from flightlake.lake.removal import remove
+
+DASK = Path(sys.executable).with_name("dask")
+
+
+def log(day):
+    return dated(circuit(seed=day), START + timedelta(days=day)).to_csv(index=False)
+
+
+def ask(url, **body):
+    data = json.dumps(body).encode() if body else None
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+        return json.load(answer) if body else answer.read().decode()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def served(tmp_path_factory):
+    """Started first, so that the other tests fill the wait for the turn of the minute."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "inbox").mkdir()
+    (folder / "inbox/good.csv").write_text(log(0))
+    (folder / "inbox/<img src=x>.csv").write_bytes(bytes(99))
+    options = "--cron", "* * * * *", "--timezone", "Asia/Tokyo", "--port", 0, "--settle", 0
+    command, mark = start("schedule", folder / "inbox", "--lake", folder / "lake", *options)
+    try:
+        said = "".join(command.stdout.readline() for _ in range(3))
+        page = re.search(r"(http://127.0.0.1:\d+)\S+", said)
+        assert page and "JST" in said, command.communicate()
+        api = f"{page[1]}/api"
+        yield SimpleNamespace(command=command, mark=mark, page=page[0], api=api, folder=folder)
+    finally:
+        command.kill()
+        command.communicate()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """As a user would start one: with Dask's defaults, and knowing nothing of Prefect."""
+    where = tmp_path_factory.mktemp("cluster") / "scheduler.json"
+    common = "--host", "127.0.0.1", "--scheduler-file", where, "--no-dashboard"
+    common += "--dashboard-address", "127.0.0.1:0"
+    quiet = {"program": DASK, "DASK_LOGGING__DISTRIBUTED": "critical"}
+    commands = [
+        start("scheduler", "--port", 0, *common, **quiet)[0],
+        start("worker", "--nworkers", 2, "--nthreads", 2, *common, **quiet)[0],
+    ]
+    try:
+        with Client(scheduler_file=where, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client
+    finally:
+        for command in commands:
+            os.killpg(command.pid, signal.SIGKILL)
+            command.communicate()
+
+
+def tasks_done(client):
+    return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
+def test_a_users_cluster_gives_the_same_lake_and_its_gpu_worker_takes_the_work(
+    cluster, served, deliver, inbox, lake, tmp_path
+):
+    def run_on_cluster(command, **variables):
+        options = "--lake", lake, "--scheduler", cluster.scheduler.address, "--settle", 0
+        before = tasks_done(cluster)
+        result = run(command, inbox, *options, env=os.environ | variables)
+        assert (result.returncode, result.stderr) == (0, "")
+        return {worker for worker, done in tasks_done(cluster).items() if done > before[worker]}
+
+    for day in range(12):
+        deliver(f"{day}.csv", day)
+    assert len(run_on_cluster("backfill")) == 2
+
+    def state():
+        import psutil
+        import torch
+
+        from flightlake.tasks.pinned import _loaded
+
+        return torch.get_num_threads(), _loaded.cache_info().misses, psutil.Process().children()
+
+    # One thread a task, each of three models loaded once, and no Prefect server of its own.
+    assert list(cluster.run(state).values()) == [(1, 3, [])] * 2
+
+    async def declare(dask_worker):
+        await dask_worker.set_resources(GPU=1)
+
+    gpu = min(cluster.nthreads())
+    cluster.run(declare, workers=[gpu])
+    for day in range(12, 18):
+        deliver(f"{day}.csv", day)
+    assert run_on_cluster("nightly", PREFECT_API_URL=served.api) == {gpu}
+    assert contents(Lake(lake)) == contents(ingest(tmp_path / "alone", inbox))
+    artifacts = ask(f"{served.api}/artifacts/filter", limit=50)
+    assert any("Files: 6 processed" in each["data"] for each in artifacts)
+
+
+def test_a_worker_that_cannot_see_the_lake_is_named_before_any_work(cluster, served, deliver, lake):
+    def unmount(hidden):
+        import os
+
+        os.real_access = getattr(os, "real_access", os.access)
+        os.access = lambda path, mode: hidden not in str(path) and os.real_access(path, mode)
+
+    blind, before = max(cluster.nthreads()), tasks_done(cluster)
+    cluster.run(unmount, str(lake), workers=[blind])
+    options = "--lake", lake, "--scheduler", cluster.scheduler.address
+    result = run(
+        "process", deliver("a.csv"), *options, env=os.environ | {"PREFECT_API_URL": served.api}
+    )
+    assert result.returncode == 1 and f"{blind} cannot" in result.stderr and "lake" in result.stderr
+    assert tasks_done(cluster) == before and statuses(Lake(lake)) == {}
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    variables = {
+        "AWS_ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "no_proxy": "127.0.0.1",
+        **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "test"),
+    }
+    for name, text in variables.items():
+        monkeypatch.setenv(name, text)
+    s3 = boto3.client("s3")
+    s3.create_bucket(Bucket="logs")
+    yield lambda key, text: s3.put_object(Bucket="logs", Key=key, Body=text.encode())
+    server.stop()
+
+
+def test_an_inbox_in_s3_of_more_than_one_page(bucket, lake, no_cluster):
+    # Notes fill the listing's first page, which holds 1,000, so the logs are on its second.
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(bucket, (f"in/a/{n}.txt" for n in range(1001)), ["Tyres"] * 1001))
+    bucket("profile.toml", 'fleet = "club"')
+    bucket("in/z/profile.toml", 'fleet = "school"')
+    bucket("in/z/N1/a b#?.csv", log(0))
+    bucket("in/QAR.DAT", log(1))
+    bucket("inside/not.csv", log(2))
+    assert flows.nightly("s3://logs/in/", lake).files == {"ignored": 1002, "processed": 2}
+    rows = Lake(lake).query("select path, fleet from flights order by 1").values.tolist()
+    assert rows == [["s3://logs/in/QAR.DAT", "club"], ["s3://logs/in/z/N1/a b#?.csv", "school"]]
+
+    bucket("in/QAR.DAT", log(3))
+    summary = flows.nightly("s3://logs/in", lake)
+    assert (summary.flights, summary.unchanged) == (1, 1003)
+    bucket("in/z/profile.toml", 'fleet = "college"')
+    assert flows.backfill((), lake).flights == 1
+    assert len(remove(["s3://logs/in/QAR.DAT"], lake)) == 2
+    assert Lake(lake).query("select fleet from flights").fleet.tolist() == ["college"]
+    with pytest.raises(UsageError, match="no file or folder"):
+        flows.process("s3://logs/nothing", lake)
+
+
+def test_the_schedule_fires_and_a_rejection_does_not_look_clean(served):
+    def ended():
+        runs = ask(f"{served.api}/flow_runs/filter", sort="START_TIME_ASC")
+        return [each for each in runs if each["auto_scheduled"] and each["end_time"]]
+
+    first = wait_for(ended, 300)[0]
+    assert (first["state_type"], first["state_name"]) == ("FAILED", "Incomplete")
+    artifacts = ask(f"{served.api}/artifacts/filter", limit=50)
+    (summary,) = (each["data"] for each in artifacts if each["flow_run_id"] == first["id"])
+    assert "1 processed" in summary and "<img src=x>.csv" in summary
+    assert all(line.startswith("    ") for line in summary.splitlines())
+    assert len(Lake(served.folder / "lake").query("from flights")) == 1
+    assert "incomplete" in run("status", "--lake", served.folder / "lake").stdout
+    assert "<html" in ask(served.page).lower()
+
+    served.command.terminate()
+    served.command.wait(timeout=120)
+    assert left_running(served.mark) == []
