@@ -1,15 +1,15 @@
 """Batches of jobs out to the workers, and their results back, whatever befalls a worker."""
 
+import queue
 import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import distributed
+from distributed import KilledWorker
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
@@ -73,7 +73,9 @@ class FanOut:
 
     def __init__(self, orders: Orders, cluster: Cluster) -> None:
         self._orders, self._cluster = orders, cluster
-        self._in_flight: dict[distributed.Future[Any], tuple[Batch, str, Any]] = {}
+        # By the name of each batch's trace.
+        self._in_flight: dict[str, tuple[Batch, Any]] = {}
+        self._ended = queue.SimpleQueue[str]()
         self._losses = 0
 
     def results(self, jobs: Sequence[Job | Refresh]) -> Iterator[tuple[int, list[StagedFile]]]:
@@ -115,18 +117,19 @@ class FanOut:
         trace = f"{self._orders.folder}/{uuid.uuid4().hex}.trace"
         with self._cluster.model_work():
             future: Any = analyze_batch.submit(Sealed(batch), Sealed(self._orders), trace)
-        self._in_flight[future.wrapped_future] = batch, trace, future
+        self._in_flight[trace] = batch, future
+        future.wrapped_future.add_done_callback(lambda _: self._ended.put(trace))
 
     def _next(self) -> tuple[Batch, list[StagedFile] | _Death] | None:
         """A batch that has ended, if one does soon."""
-        with suppress(TimeoutError, CancelledError):
-            distributed.wait(list(self._in_flight), _POLL_S, "FIRST_COMPLETED")
-        if (done := next((each for each in self._in_flight if each.done()), None)) is None:
+        try:
+            trace = self._ended.get(timeout=_POLL_S)
+        except queue.Empty:
             return None
-        batch, trace, future = self._in_flight.pop(done)
+        batch, future = self._in_flight.pop(trace)
         try:
             staged = future.result().content
-        except (distributed.KilledWorker, WorkerLostError):
+        except (KilledWorker, WorkerLostError):
             death = _Death(*last_at_work(Store(self._orders.lake), trace))
             self._losses += death.at is None
             if self._losses > _BLAMELESS_LOSSES * max(len(self._in_flight), 1):
@@ -137,7 +140,7 @@ class FanOut:
         except CancelledError:
             raise RunError("the Dask scheduler dropped the work; run it again") from None
         finally:
-            done.release()  # A held future is run again if its worker dies later.
+            future.wrapped_future.release()  # A held one is run again if its worker dies later.
         self._losses = 0
         return batch, staged
 
