@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/flightlake demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy knows no package-dir mapping, so it reads a tree of links shaped as installed.
 lint: install

@@ -1,12 +1,10 @@
 """A Prefect server of our own on loopback, which cannot outlive the process that starts it."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -18,6 +16,7 @@ from flightlake.errors import FlightlakeError, UsageError
 _START_S = 180
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 4200
 _SCRATCH, _LASTING = "scratch", "lasting"
+_MAIN = str(Path(__file__).with_name("server_main.py"))
 _LOG = "server.log"
 
 
@@ -92,7 +91,7 @@ def _started(home: Path, listener: socket.socket, kind: str) -> Iterator[Server]
     # Bound here and handed over, so that no other program can take the port in between.
     with listener, (home / _LOG).open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno()), kind],
+            [sys.executable, "-P", _MAIN, str(listener.fileno()), kind],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
@@ -106,23 +105,3 @@ def _started(home: Path, listener: socket.socket, kind: str) -> Iterator[Server]
             yield Server(address, home, process)
         finally:
             process.kill()  # SQLite loses nothing by it.
-
-
-def _exit_with_parent(kind: str) -> None:
-    sys.stdin.buffer.read()  # The pipe closes when the parent ends, even by kill -9.
-    if kind == _SCRATCH:
-        shutil.rmtree(os.environ["PREFECT_HOME"], ignore_errors=True)
-    os._exit(0)
-
-
-def _serve(descriptor: int, kind: str) -> None:
-    threading.Thread(target=_exit_with_parent, args=[kind], daemon=True).start()
-    import uvicorn
-    from prefect.server.api.server import create_app
-
-    config = uvicorn.Config(create_app(ephemeral=kind == _SCRATCH, final=True), log_level="error")
-    uvicorn.Server(config).run([socket.socket(fileno=descriptor)])
-
-
-if __name__ == "__main__":
-    _serve(int(sys.argv[1]), sys.argv[2])

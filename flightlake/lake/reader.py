@@ -75,7 +75,7 @@ class Lake:
         """What `fetch` makes of the query's result."""
 
         def ask(connection: duckdb.DuckDBPyConnection) -> Result:
-            if (result := connection.sql(sql)) is None:
+            if (result := connection.sql(_without_last_comment(sql))) is None:
                 raise UsageError("the statement gives no rows; a query starts with SELECT")
             return fetch(result)
 
@@ -132,6 +132,13 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _without_last_comment(sql: str) -> str:
+    """DuckDB nests the query in another, where a semicolon before a comment is an error."""
+    last = duckdb.tokenize(sql)[-1:]
+    text = sql.encode()
+    return text[: last[0][0]].decode() if last and text[last[0][0] :].startswith(b";") else sql
 
 
 def _one_line(error: duckdb.Error) -> str:

@@ -103,7 +103,8 @@ def test_a_killed_run_leaves_nothing_running(card, tmp_path):
 
 
 def test_ctrl_c_stops_cleanly_and_keeps_what_was_done(card, tmp_path):
-    shutil.copy(card / "good.csv", card / "hang.csv")
+    for name in ("good 2", "good 3", "good 4", "hang"):  # The hang is in the second batch.
+        shutil.copy(card / "good.csv", card / f"{name}.csv")
     command, mark = start("process", card, "--lake", tmp_path / "lake", PYTHONPATH=str(tmp_path))
     wait_for((tmp_path / "hanging").exists)
     time.sleep(1)
@@ -111,6 +112,6 @@ def test_ctrl_c_stops_cleanly_and_keeps_what_was_done(card, tmp_path):
     _, errors = command.communicate(timeout=60)
     assert (command.returncode, "Traceback" in errors) == (130, False)
     assert left_running(mark) == []
-    assert statuses(Lake(tmp_path / "lake")) == {"good.csv": "processed"}
+    assert {name[:4] for name in statuses(Lake(tmp_path / "lake"))} == {"good"}
     assert list((tmp_path / "lake" / "_staging").iterdir()) == []
     assert "interrupted" in run("status", "--lake", tmp_path / "lake").stdout

@@ -33,7 +33,9 @@ def log(day):
 
 def ask(url, **body):
     data = json.dumps(body).encode() if body else None
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
+    request = urllib.request.Request(
+        url, data, {"Content-Type": "application/json", "Accept": "text/html"}
+    )
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
         return json.load(answer) if body else answer.read().decode()
 

@@ -1,9 +1,11 @@
 import errno
 import json
 import os
-from concurrent.futures import ThreadPoolExecutor
+import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import partial
 from itertools import count
-from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -14,9 +16,12 @@ from synthetic import START, circuit, dated
 from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake import Lake
 from flightlake.lake.commit import open_writer
+from flightlake.lake.removal import remove
 from flightlake.lake.rows import arrow_schema
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
+from flightlake.lake.store import Store
 from flightlake.locations import LAKE_MARKER
+from flightlake.tasks import intake
 
 
 @pytest.fixture(scope="module")
@@ -51,31 +56,57 @@ class Killed(BaseException):
     pass
 
 
-def test_a_fault_at_any_step_leaves_all_of_a_commit_or_none(files, tmp_path, monkeypatch):
-    before = contents(ingest(tmp_path / "clean", files["part"]))
-    after = contents(ingest(tmp_path / "clean", files["whole"]))
-    replace, seen = Path.replace, []
+def table_files(root):
+    Store(root).settle()  # As every reader does, which finishes a commit that was recorded.
+    return {each.relative_to(root): each.read_bytes() for each in root.rglob("*.parquet")}
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [("supersede", Killed), ("remove", OSError(errno.ENOSPC, "No space left on device"))],
+)
+def test_a_fault_at_any_step_leaves_all_of_a_commit_or_none(
+    files, tmp_path, monkeypatch, change, fault
+):
+    def changed(root):
+        if change == "supersede":
+            ingest(root, files["whole"])
+        elif list(root.glob("signals/*/f*")):
+            remove([files["part"]], root)
+        return root
+
+    known, analyze = {}, intake.analyze_flight
+
+    def remembered(flight, *arguments):
+        if flight.flight_id not in known:
+            known[flight.flight_id] = analyze(flight, *arguments)
+        return known[flight.flight_id]
+
+    monkeypatch.setattr(intake, "analyze_flight", remembered)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # Hundreds of commits follow.
+    ingest(tmp_path / "start", files["part"])
+    before = table_files(tmp_path / "start")
+    after = table_files(changed(shutil.copytree(tmp_path / "start", tmp_path / "clean")))
+    seen = []
     for failing in count():
-        root, steps = tmp_path / f"lake{failing}", count()
-        ingest(root, files["part"])
+        root, steps = shutil.copytree(tmp_path / "start", tmp_path / f"lake{failing}"), count()
 
-        def faulty(source, target, steps=steps, failing=failing):
-            if next(steps) >= failing:
-                raise Killed
-            return replace(source, target)
+        def faulty(real, *arguments, steps=steps, failing=failing, **options):
+            if next(steps) >= failing:  # And every later step, as nothing runs after a kill.
+                raise fault
+            return real(*arguments, **options)
 
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "replace", faulty)
-            try:
-                ingest(root, files["whole"])
-            except Killed:
-                pass
-            else:
-                break
-        seen.append([before, after].index(contents(Lake(root))))
-        assert contents(ingest(root, files["whole"])) == after
-        assert list((root / "_staging").iterdir()) == []
-    assert seen[0] == 0 and seen[1:] == [1] * (len(seen) - 1) and len(seen) > 8
+        with monkeypatch.context() as patch, suppress(Killed, RunError, OSError):
+            for name in ("fsync", "replace", "unlink", "mkdir"):
+                patch.setattr(os, name, partial(faulty, getattr(os, name)))
+            changed(root)
+        if next(steps) <= failing:
+            break
+        seen.append([before, after].index(table_files(root)))
+        assert table_files(changed(root)) == after
+        ingest(root)
+        assert not list((root / "_staging").glob("*/"))
+    assert seen == sorted(seen) and min(seen.count(0), seen.count(1)) > 10
 
 
 def test_writers_and_readers_share_a_lake(files, tmp_path):
@@ -132,3 +163,15 @@ def test_a_damaged_model_fails_the_run_and_blames_no_file(files, tmp_path):
     ingest(tmp_path).models.register("phases", b"damaged", b"{}", {}, "*", make_current=True)
     with pytest.raises(RunError, match="cannot be loaded"):
         ingest(tmp_path, files["whole"])
+
+
+def test_a_long_query_outlasts_commits_that_keep_landing(files, tmp_path):
+    lake, days = ingest(tmp_path), iter(path for name, path in files.items() if "day" in name)
+    with ThreadPoolExecutor(1) as pool:
+
+        def slow(result):
+            rows = result.fetchall()
+            wait([pool.submit(ingest, tmp_path, next(days))], timeout=3)
+            return rows
+
+        assert lake.run("select count(*) from flights; -- so far", slow) == [(1,)]

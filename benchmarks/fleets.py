@@ -1,0 +1,39 @@
+"""What the benchmarks of whole commands share."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import timing
+
+COMMAND = str(Path(sys.executable).with_name("flightlake"))
+LOG = timing.RECORDINGS / "garmin/g1000-c172-uneven-clock.csv"
+
+
+def copies(log, folder, count):
+    """Copies of one Garmin log, each from another aircraft, so that none is a duplicate."""
+    folder.mkdir(parents=True)
+    data = log.read_bytes()
+    for n in range(count):
+        other = data.replace(b'system_id="', f'system_id="{n}-'.encode(), 1)
+        (folder / f"{n:05}.csv").write_bytes(other)
+    return folder
+
+
+def wall_s(*command, repeats=1, **variables):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run(
+            list(map(str, command)), check=True, capture_output=True, env=os.environ | variables
+        )
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def read_csv(log):
+    import pandas as pd
+
+    return pd.read_csv(log, skiprows=2, skipinitialspace=True, encoding="latin-1")

@@ -1,0 +1,122 @@
+"""Kill drivers and workers at random during overlapping runs, and compare with a clean lake.
+
+Each round fills a new lake. `python benchmarks/soak.py [KILLS [SEED]]` exits 1 on any difference.
+"""
+
+import timing  # isort: skip
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import fleets
+import psutil
+
+from flightlake.flows.server import lasting_server
+from flightlake.lake import Lake
+from flightlake.lake.schema import TABLES
+
+KILLS_A_ROUND, FLIGHTS = 10, 150
+MARK = uuid.uuid4().hex
+
+
+def start(verb, inbox, lake, server):
+    command = [fleets.COMMAND, verb, inbox, "--lake", lake, "--workers", "1", "--settle", "0"]
+    variables = {"SOAK": MARK, "PREFECT_API_URL": server}
+    return subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
+
+
+def digests(lake):
+    sql = "select count(*), sum(hash({0})::hugeint) from {0}"
+    return dict(zip(TABLES, Lake(lake).fetch_all(*map(sql.format, TABLES)), strict=True))
+
+
+def workers_of(driver):
+    with suppress(psutil.Error):
+        children = psutil.Process(driver.pid).children()
+        return [each for each in children if "spawn_main" in " ".join(each.cmdline())]
+    return []
+
+
+def orphans():
+    def ours(process):
+        with suppress(psutil.Error):
+            return process.environ().get("SOAK") == MARK
+
+    return psutil.wait_procs(list(filter(ours, psutil.process_iter())), timeout=30)[1]
+
+
+def until_at_work(lake, drivers, rng):
+    """Past the start-up, where a kill would prove little; at times, into the very commit."""
+    began, in_commit = time.time(), rng.random() < 0.4
+    while all(each.poll() is None for each in drivers.values()):
+        with suppress(OSError):
+            if in_commit and (lake / "_commit.json").exists():
+                return "in a commit"
+            staged = () if in_commit else (lake / "_staging").glob("*/*.trace")
+            if any(each.stat().st_mtime > began for each in staged):
+                time.sleep(rng.uniform(0, 3))
+                return "at work"
+        time.sleep(0.0005 if in_commit else 0.1)
+    return None
+
+
+def round_of_kills(inbox, lake, server, most, rng):
+    kills, drivers = Counter(), {v: start(v, inbox, lake, server) for v in ("nightly", "backfill")}
+    while kills.total() < most and (moment := until_at_work(lake, drivers, rng)):
+        verb = rng.choice(list(drivers))
+        if moment == "at work" and rng.random() < 0.6 and (workers := workers_of(drivers[verb])):
+            with suppress(psutil.Error):
+                rng.choice(workers).kill()
+                kills["worker at work"] += 1
+            continue
+        # Either may hold the lock, so in a commit both go.
+        for each in drivers if moment == "in a commit" else [verb]:
+            drivers[each].kill()
+        for each in drivers if moment == "in a commit" else [verb]:
+            drivers[each].wait()
+            drivers[each] = start(each, inbox, lake, server)
+        kills[f"driver {moment}"] += 1
+    for each in drivers.values():
+        each.wait()
+    return kills
+
+
+def soak(scratch, wanted, rng):
+    inbox = fleets.copies(fleets.LOG, scratch / "inbox", FLIGHTS)
+    shutil.copytree(timing.RECORDINGS / "garmin", inbox / "card")
+    total, sound = Counter(), True
+    with lasting_server(scratch / "prefect", 0) as server:
+        server.wait_until_up()
+        assert start("backfill", inbox, scratch / "clean", server.url).wait() == 0
+        clean = digests(scratch / "clean")
+        while total.total() < wanted:
+            lake, most = scratch / "lake", min(KILLS_A_ROUND, wanted - total.total())
+            kills = round_of_kills(inbox, lake, server.url, most, rng)
+            status = start("nightly", inbox, lake, server.url).wait()
+            differing = [name for name, each in digests(lake).items() if each != clean[name]]
+            left, staged = orphans(), list((lake / "_staging").glob("*/"))
+            print(
+                f"{dict(kills)}: rerun exits {status}; tables that differ {differing}; "
+                f"orphans {left}; staged {staged}",
+                flush=True,
+            )
+            sound &= not (status or differing or left or staged)
+            total += kills
+            shutil.rmtree(lake)
+    print(f"{total.total()} kills {dict(total)}: {'sound' if sound else 'NOT sound'}")
+    return sound
+
+
+if __name__ == "__main__":
+    wanted, seed = [*map(int, sys.argv[1:]), *(50, 0)[len(sys.argv) - 1 :]]
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(not soak(Path(scratch), wanted, random.Random(seed)))

@@ -1,0 +1,85 @@
+# INBOX=/srv/logs LAKE=/srv/lake docker compose -f infra/compose.yaml up --detach
+# Add --profile gpu for a worker on an NVIDIA card.
+name: flightlake
+
+x-flightlake: &flightlake
+  image: flightlake
+  build:
+    context: ..
+    dockerfile: infra/Dockerfile
+  user: ${OWNER:-1000:1000}
+  init: true
+  restart: unless-stopped
+
+x-environment: &environment
+  PREFECT_API_URL: http://prefect:4200/api
+  PREFECT_UI_URL: http://127.0.0.1:4200
+  # Dask's default has malloc hand every array back to the system, at great cost.
+  DASK_DISTRIBUTED__NANNY__PRE_SPAWN_ENVIRON__MALLOC_TRIM_THRESHOLD_: "268435456"
+
+x-volumes: &volumes
+  - ${INBOX:?set INBOX to the folder of recordings}:/inbox:ro
+  - ${LAKE:?set LAKE to a folder for the lake}:/lake
+
+services:
+  prefect:
+    <<: *flightlake
+    command: prefect server start --host 0.0.0.0
+    environment:
+      PREFECT_HOME: /lake/_prefect
+      PREFECT_SERVER_UI_API_URL: /api
+      PREFECT_SERVER_UI_STATIC_DIRECTORY: /tmp/ui
+      PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT: "false"
+      PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS: http://127.0.0.1:4200
+    volumes: *volumes
+    ports: ["127.0.0.1:4200:4200"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:4200/api/health')"]
+      interval: 10s
+      start_period: 2m
+
+  # Whoever reaches a Dask scheduler can run code on its workers, so its port is not published.
+  scheduler:
+    <<: *flightlake
+    command: dask scheduler --port 8786 --no-dashboard --dashboard-address 127.0.0.1:8787
+
+  worker:
+    <<: *flightlake
+    command: dask worker tcp://scheduler:8786 --nworkers ${WORKERS:-2} --nthreads 1 --no-dashboard
+    environment: *environment
+    volumes: *volumes
+    depends_on: [scheduler]
+
+  gpu-worker:
+    <<: *flightlake
+    profiles: [gpu]
+    image: flightlake-gpu
+    build:
+      context: ..
+      dockerfile: infra/Dockerfile
+      args:
+        TORCH_INDEX: https://pypi.org/simple
+    command: >-
+      dask worker tcp://scheduler:8786 --nworkers ${WORKERS:-2} --nthreads 1 --no-dashboard
+      --resources GPU=1
+    environment: *environment
+    volumes: *volumes
+    depends_on: [scheduler]
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - { driver: nvidia, count: 1, capabilities: [gpu] }
+
+  schedule:
+    <<: *flightlake
+    command: flightlake schedule /inbox
+    environment:
+      <<: *environment
+      FLIGHTLAKE_SCHEDULER: tcp://scheduler:8786
+      FLIGHTLAKE_CRON: ${CRON:-0 2 * * *}
+      FLIGHTLAKE_TIMEZONE: ${TIMEZONE:-UTC}
+    volumes: *volumes
+    depends_on:
+      prefect: { condition: service_healthy }
+      worker: { condition: service_started }
