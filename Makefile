@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint bench weights pins
+.PHONY: install demo test lint bench soak weights pins
 
 install: $(INSTALLED)
 
@@ -30,6 +30,11 @@ bench: install
 	$(BIN)/python benchmarks/kernels.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/decoding.py
+	$(BIN)/python benchmarks/pages.py
+	$(BIN)/python benchmarks/scale.py
+
+soak: install
+	$(BIN)/python benchmarks/soak.py
 
 weights: install
 	$(BIN)/python -m flightlake.tasks.training.shipped

@@ -87,6 +87,8 @@ def _write_profile(folder: Path, aircraft: Aircraft) -> None:
     lines = [f'fleet = "{aircraft.name}"', f'category = "{aircraft.category}"']
     if aircraft.category == "trainer":
         lines.append(f"intended = {json.dumps(repertoire(aircraft))}")
+        red_line_kt = 1.5 * (aircraft.loop_kt or aircraft.cruise_kt)
+        lines += ["", "[limits]", f"overspeed_kt = {red_line_kt:.0f}"]
     folder.mkdir(exist_ok=True)
     (folder / "profile.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
