@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake import airdata
 from flightlake.arrays import Floats, Mask, fill_gaps, slope, unwrap
@@ -55,7 +54,8 @@ def window_features(signals: Signals, airborne: Mask) -> Windows:
         missing = np.append(0, np.cumsum(np.isnan(series[name])))
         whole = missing[firsts + SAMPLES] - missing[firsts] <= _MOST_MISSING * SAMPLES
         if whole.any():
-            windows = sliding_window_view(fill_gaps(series[name]), SAMPLES)[firsts[whole]]
+            # Laid side by side in memory, so that the arithmetic runs across windows.
+            windows = fill_gaps(series[name])[np.arange(SAMPLES)[:, None] + firsts[whole]].T
             features[whole, n] = statistics(windows, AT_REST[name])
     flat = features.reshape(len(firsts), len(FEATURES))
     return Windows(series, series.start_s + firsts / RATE_HZ, flat)
@@ -68,7 +68,7 @@ def statistics(windows: Floats, at_rest: float) -> Floats:
         "mean": mean,
         "variance": variance,
         "rms": np.sqrt(mean**2 + variance),
-        "peak": np.abs(windows - at_rest).max(axis=1),
+        "peak": np.maximum(windows.max(axis=1) - at_rest, at_rest - windows.min(axis=1)),
         "arma_entropy": arma_entropy(windows),
         "wavelet_entropy": wavelet_singular_entropy(windows),
     }

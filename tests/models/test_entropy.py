@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 from flightlake.models.entropy import arma_entropy, wavelet_singular_entropy
+from flightlake.models.lanes import LANES
+from flightlake.models.singular import singular_values
 
 RNG = np.random.default_rng(0)
 WINDOWS = np.concatenate(
@@ -23,6 +25,25 @@ def test_arma_entropy_agrees_with_statsmodels(length):
 def test_wavelet_singular_entropy_agrees_with_a_plain_svd():
     expected = [naive.wavelet_singular_entropy(each) for each in WINDOWS]
     np.testing.assert_allclose(wavelet_singular_entropy(WINDOWS), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 4])
+def test_singular_values_agree_with_lapack(rows):
+    matrices = RNG.normal(size=(LANES, rows, 9)) * 10 ** RNG.uniform(-4, 4, (LANES, rows, 1))
+    matrices[0], matrices[1], matrices[2] = 0, matrices[1, 0], np.eye(rows, 9)
+    expected = np.linalg.svd(matrices, compute_uv=False)
+    matrices[-1, 0, 0], matrices[-2, 0, 0] = np.nan, np.inf
+    found = np.sort(singular_values(matrices.transpose(1, 2, 0).copy()).T)[:, ::-1]
+    assert (np.abs(found - expected) <= 1e-7 * expected[:, :1])[:-2].all()
+    assert not np.isfinite(found[-2:]).all(axis=1).any()
+
+
+@pytest.mark.parametrize("entropy", [arma_entropy, wavelet_singular_entropy])
+def test_a_window_does_not_depend_on_its_neighbours(entropy):
+    many = np.tile(WINDOWS, (3, 1))
+    many[1, 7], many[2], many[3] = np.inf, np.nan, 1
+    np.testing.assert_allclose(entropy(many)[4:], np.tile(entropy(WINDOWS), 3)[4:], atol=1e-9)
+    assert entropy(many[:0]).shape == (0,)
 
 
 @pytest.mark.parametrize("entropy", [arma_entropy, wavelet_singular_entropy])
