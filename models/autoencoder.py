@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from flightlake.arrays import Floats
-from flightlake.models.networks import descend, tensor
+from flightlake.models.networks import descend, outputs, tensor
 
 _HIDDEN = 16
 
@@ -19,10 +19,9 @@ class Autoencoder(nn.Module):
     def forward(self, sequences: Tensor) -> Tensor:
         return torch.tanh(self.narrow(self.recurrent(sequences)[0]))
 
-    @torch.inference_mode()
     def fold(self, sequences: Floats) -> Floats:
         """(n, steps, channels) as (n, steps, latent)."""
-        return self(tensor(sequences, self)).cpu().numpy()
+        return outputs(self, sequences)[0]
 
     def fit(self, sequences: Floats, epochs: int = 30) -> None:
         """Learn, without labels, to rebuild each sequence from its folded form."""

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 
-def squash(capsules: Tensor) -> Tensor:
+def squash(capsules: Tensor, dim: int = -1) -> Tensor:
     """Lengths brought under one, directions kept."""
-    squared = (capsules**2).sum(dim=-1, keepdim=True)
-    return capsules * squared / (1 + squared) / torch.sqrt(squared + 1e-8)
+    squared = (capsules**2).sum(dim=dim, keepdim=True)
+    return capsules * (squared / (1 + squared) / torch.sqrt(squared + 1e-8))
 
 
 class Routing(nn.Module):
@@ -22,14 +22,28 @@ class Routing(nn.Module):
         self.rounds = rounds
 
     def forward(self, capsules: Tensor) -> Tensor:
-        votes = torch.einsum("nbw,bwas->nbas", capsules, self.votes)
-        agreement = torch.zeros_like(votes[..., :1])
+        # (below, above, size, n): with the batch last, every step runs along whole vectors.
+        votes = torch.einsum("bwas,bwn->basn", self.votes, capsules.permute(1, 2, 0))
+        agreement = torch.zeros_like(votes[:1, :, :1])
         # Only the last round carries gradients; the others just settle the couplings.
         with torch.no_grad():
             for _ in range(self.rounds - 1):
-                parents = squash((agreement.softmax(dim=2) * votes).sum(dim=1))
-                agreement = agreement + (votes * parents[:, None]).sum(dim=-1, keepdim=True)
-        return squash((agreement.softmax(dim=2) * votes).sum(dim=1))
+                agreed = votes * _parents(agreement, votes)
+                agreement = agreement + agreed.sum(dim=2, keepdim=True)
+        return _parents(agreement, votes).permute(2, 0, 1)
+
+
+def _parents(agreement: Tensor, votes: Tensor) -> Tensor:
+    return squash((agreement.softmax(dim=1) * votes).sum(dim=0), dim=1)
+
+
+def _convolutions() -> list[nn.Module]:
+    return [nn.Conv2d(1, 32, 3), nn.ReLU(inplace=True), nn.Conv2d(32, 32, 2, stride=2)]
+
+
+def _as_images(windows: Tensor) -> Tensor:
+    """With channels last in memory, the convolutions need not reorder their maps."""
+    return windows[..., None].permute(0, 3, 1, 2)
 
 
 def _convolved(size: int) -> int:
@@ -40,14 +54,12 @@ def _convolved(size: int) -> int:
 class PublishedCapsNet(nn.Module):
     def __init__(self, seconds: int, channels: int, rounds: int) -> None:
         super().__init__()
-        self.convolve = nn.Sequential(
-            nn.Conv2d(1, 32, 3), nn.ReLU(), nn.Conv2d(32, 32, 2, stride=2)
-        )
+        self.convolve = nn.Sequential(*_convolutions())
         self.routing = Routing(4 * _convolved(seconds) * _convolved(channels), 8, 21, 1, rounds)
         self.output = nn.Linear(21, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        maps = self.convolve(windows[:, None]).permute(0, 2, 3, 1)
+        maps = self.convolve(_as_images(windows)).permute(0, 2, 3, 1)
         return self.output(self.routing(squash(maps.reshape(len(windows), -1, 8))).flatten(1))
 
 
@@ -55,13 +67,13 @@ class Cnn(nn.Module):
     def __init__(self, seconds: int, channels: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            *(nn.Conv2d(1, 32, 3), nn.ReLU(), nn.Conv2d(32, 32, 2, stride=2), nn.Flatten()),
+            *(*_convolutions(), nn.Flatten()),
             *(nn.Linear(32 * _convolved(seconds) * _convolved(channels), 21), nn.ReLU()),
             nn.Linear(21, 1),
         )
 
     def forward(self, windows: Tensor) -> Tensor:
-        return self.layers(windows[:, None])
+        return self.layers(_as_images(windows))
 
 
 class Lstm(nn.Module):

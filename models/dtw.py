@@ -26,35 +26,45 @@ def distances(query: ArrayLike, candidates: ArrayLike) -> Floats:
         raise ValueError("expected shapes (m,) and (n, k), or (m, d) and (n, k, d)")
     if query.size == 0 or candidates.shape[1] == 0:
         raise ValueError("a series cannot be empty")
-    if not np.isfinite(query).all():
-        return np.full(len(candidates), np.nan)
-    # Taking out the offset first keeps float32's digits for the differences.
-    centre = query.mean(axis=0)
-    rows = np.zeros((len(query) + 3, len(centre)), np.float32)
-    rows[: len(query)] = query - centre
-    # As a tuple the width is part of the type, so numba compiles the loop over channels away.
-    return _distances(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre))
+    return pairwise(query[None], candidates)[0]
+
+
+def pairwise(queries: Floats, candidates: Floats) -> Floats:
+    """`distances` of each of (q, m, d) queries against each of (n, k, d) candidates: (q, n)."""
+    count, steps, width = queries.shape
+    finite = np.isfinite(queries).all(axis=(1, 2))
+    costs = np.full((count, len(candidates)), np.nan)
+    if finite.any():
+        # Taking out the offset first keeps float32's digits for the differences.
+        centre = queries[finite].mean(axis=(0, 1), dtype=np.float64)
+        rows = np.zeros((finite.sum(), steps + 3, width), np.float32)
+        rows[:, :steps] = queries[finite] - centre
+        # As a tuple the width is part of the type, so numba compiles the loop over channels away.
+        costs[finite] = _pairwise(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre))
+    return costs
 
 
 @kernel()
-def _distances(rows: Floats, candidates: Floats, centre: tuple[float, ...]) -> Floats:
+def _pairwise(queries: Floats, candidates: Floats, centre: tuple[float, ...]) -> Floats:
     count, length, _ = candidates.shape
     width = len(centre)
-    costs = np.empty(count)
+    costs, nan_unless_finite = np.empty((len(queries), count)), np.empty(_LANES, np.float32)
     block = np.zeros((length, width * _LANES), np.float32)
     above = np.empty((length, _LANES), np.float32)
     for first in range(0, count, _LANES):
         lanes = min(_LANES, count - first)
         for lane in range(lanes):
-            nan_unless_finite = 0.0
             for j in range(length):
                 for c in range(width):
-                    value = candidates[first + lane, j, c] - centre[c]
-                    block[j, c * _LANES + lane] = value
-                    nan_unless_finite += value * 0.0
-            costs[first + lane] = nan_unless_finite
-        _sweep(rows, block, above, centre)
-        costs[first : first + lanes] += above[length - 1, :lanes]
+                    block[j, c * _LANES + lane] = candidates[first + lane, j, c] - centre[c]
+        nan_unless_finite[:] = 0
+        for values in block.reshape(-1, _LANES):
+            for lane in range(_LANES):
+                nan_unless_finite[lane] += values[lane] * np.float32(0)
+        for n, rows in enumerate(queries):
+            _sweep(rows, block, above, centre)
+            for lane in range(lanes):
+                costs[n, first + lane] = above[length - 1, lane] + nan_unless_finite[lane]
     return costs
 
 

@@ -10,6 +10,7 @@ from flightlake.arrays import Floats, Mask
 # An exact GP is cubic in its training set.
 MOST_POINTS = 256
 _AMPLITUDE = 25.0
+_PART = 128
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,19 @@ class GaussianProcess:
         )
 
     def probability(self, points: Floats) -> Floats:
+        # In parts that stay in the processor's cache, however long the flight.
+        parts = np.array_split(points, len(points) // _PART + 1)
+        return np.concatenate([self._probability(each) for each in parts])
+
+    def _probability(self, points: Floats) -> Floats:
         amplitude, scale = self.kernel
         a, b = points / scale, self.points / scale
-        squared = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-        similarity = amplitude * np.exp(-squared / 2)
-        variance = np.maximum(amplitude - ((similarity @ self.whitener) ** 2).sum(axis=1), 0)
+        similarity = a @ b.T
+        similarity -= (a**2).sum(axis=1)[:, None] / 2
+        similarity -= (b**2).sum(axis=1) / 2 - np.log(amplitude)
+        np.exp(similarity, out=similarity)
+        whitened = similarity @ self.whitener
+        variance = np.maximum(amplitude - np.einsum("ij,ij->i", whitened, whitened), 0)
         # The probit approximation to the logistic's mean under that Gaussian.
         odds = similarity @ self.weights / np.sqrt(1 + np.pi * variance / 8)
         return 0.5 + np.tanh(odds / 2) / 2

@@ -11,11 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from flightlake.arrays import Floats, Ints
-from flightlake.models.networks import descend, shaken, tensor
+from flightlake.models.networks import descend, outputs, shaken, softmax, tensor
 from flightlake.models.viterbi import steadiest
 from flightlake.spans import stretches
 
-_WINDOW, _EDGE = 160, 24
+WINDOW, _EDGE = 160, 24
+BATCH = 64
 _HIDDEN = 32
 _CHANGE_COST = 3.0
 
@@ -31,14 +32,13 @@ class SlidingLstm(nn.Module):
     def forward(self, windows: Tensor) -> Tensor:
         return self.dense(self.recurrent(windows)[0])
 
-    @torch.inference_mode()
     def probabilities(self, series: Floats) -> Floats:
         """(steps, channels) as (steps, classes), each step judged well inside a window."""
-        stride = _WINDOW - 2 * _EDGE
+        stride = WINDOW - 2 * _EDGE
         padded = np.pad(series, ((_EDGE, _EDGE + -len(series) % stride), (0, 0)), mode="edge")
-        windows = sliding_window_view(padded, _WINDOW, axis=0)[::stride].transpose(0, 2, 1)
-        scores = self(tensor(windows.copy(), self))[:, _EDGE:-_EDGE].flatten(0, 1)
-        return scores.softmax(dim=1)[: len(series)].cpu().numpy()
+        windows = sliding_window_view(padded, WINDOW, axis=0)[::stride].transpose(0, 2, 1)
+        (scores,) = outputs(self, windows.copy(), batch=BATCH)
+        return softmax(np.concatenate(scores[:, _EDGE:-_EDGE]))[: len(series)]
 
     def segments(self, series: Floats) -> list[tuple[int, int, int, float]]:
         """Each run of one class other than 0: class, first step, one past the last, probability."""
@@ -58,14 +58,14 @@ class SlidingLstm(nn.Module):
             tensor(np.concatenate(series), self),
             tensor(np.concatenate(classes), self).long(),
         )
-        windows = len(steps) // _WINDOW - 1
+        windows = len(steps) // WINDOW - 1
         # Without this the shortest maneuvers, a few steps each, would hardly count.
         counts = torch.bincount(targets).clamp(min=1)
         weight = (counts[0] / counts) ** 0.3
 
         def loss(chosen: Tensor) -> Tensor:
-            firsts = chosen * _WINDOW + torch.randint(_WINDOW, chosen.shape)
-            index = firsts[:, None] + torch.arange(_WINDOW)
+            firsts = chosen * WINDOW + torch.randint(WINDOW, chosen.shape)
+            index = firsts[:, None] + torch.arange(WINDOW)
             scores = self(shaken(steps[index])).transpose(1, 2)
             return nn.functional.cross_entropy(scores, targets[index], weight)
 

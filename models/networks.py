@@ -7,10 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from flightlake.arrays import Floats
 from flightlake.models.stored import Arrays
 
 Network = TypeVar("Network", bound=nn.Module)
 Device = str | torch.device | None
+BATCH = 512
 
 
 def pick_device(device: Device = None) -> torch.device:
@@ -21,6 +23,20 @@ def pick_device(device: Device = None) -> torch.device:
 def tensor(values: NDArray[Any], network: nn.Module) -> Tensor:
     """The values as float32, on the network's device."""
     return torch.as_tensor(values, dtype=torch.float32, device=next(network.parameters()).device)
+
+
+@torch.inference_mode()
+def outputs(network: nn.Module, *inputs: Floats, batch: int = BATCH) -> list[Floats]:
+    """Each of the network's outputs for these examples, run in batches that suit the cache."""
+    parts = zip(*(tensor(each, network).split(batch) for each in inputs), strict=True)
+    results = [network(*part) for part in parts]
+    by_output = zip(*results, strict=True) if isinstance(results[0], tuple) else [results]
+    return [torch.cat(each).cpu().numpy() for each in by_output]
+
+
+def softmax(scores: Floats) -> Floats:
+    """Probabilities along the last axis."""
+    return torch.from_numpy(scores).softmax(dim=-1).numpy()
 
 
 def arrays_of(network: nn.Module) -> Arrays:

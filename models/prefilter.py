@@ -5,30 +5,24 @@ import numpy as np
 from flightlake.arrays import Floats, Ints
 from flightlake.models.kernels import kernel
 
-_BLOCK = 256
 
+@kernel(fastmath={"reassoc", "contract"})
+def nearest_profile(strip: Floats, templates: Floats, firsts: Ints) -> Floats:
+    """The mean squared distance to the nearest template, of the windows that start at `firsts`.
 
-@kernel(fastmath=True)
-def nearest_profile(strip: Floats, templates: Floats) -> Floats:
-    """For each window of `strip`, (d, n), the mean squared distance to its nearest template.
-
-    Templates are (count, steps, d). Windows run side by side, a block at a time.
+    `strip` is (n, d) and templates are (count, steps, d). NaN is infinitely far from anything.
     """
     count, steps, width = templates.shape
-    windows = max(strip.shape[1] - steps + 1, 0)
-    nearest = np.full(windows, 3e38, np.float32)
-    total = np.empty(_BLOCK, np.float32)
-    for first in range(0, windows, _BLOCK):
-        size = min(_BLOCK, windows - first)
+    values, wanted = strip.reshape(-1), templates.reshape(count, -1)
+    nearest = np.empty(len(firsts), np.float32)
+    for n, first in enumerate(firsts):
+        window, least = values[first * width :], np.float32(np.inf)
         for template in range(count):
-            total[:] = 0
-            for step in range(steps):
-                for c in range(width):
-                    values, wanted = strip[c, first + step :], templates[template, step, c]
-                    for n in range(size):
-                        total[n] += (values[n] - wanted) ** 2
-            for n in range(size):
-                nearest[first + n] = min(nearest[first + n], total[n] / steps)
+            total = np.float32(0)
+            for k in range(steps * width):
+                total += (window[k] - wanted[template, k]) ** 2
+            least = total if total < least else least
+        nearest[n] = least / np.float32(steps)
     return nearest
 
 

@@ -12,10 +12,11 @@ from torch import Tensor, nn
 
 from flightlake.arrays import Floats, Ints
 from flightlake.models.motion import CHANGES, WIDTH
-from flightlake.models.networks import descend, shaken, tensor
-from flightlake.models.uadtw import STEPS
+from flightlake.models.networks import descend, outputs, shaken, softmax, tensor
+from flightlake.models.standard import STEPS
 
 MARGIN = 6
+BATCH = 128
 _RECURRENT, _SIDE, _FUSED = 32, 20, 64
 
 
@@ -25,6 +26,10 @@ class Inputs:
     sequences: Floats
     path_costs: Floats
     changes: Floats
+
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Floats]:
+        return self.sequences, self.path_costs, self.changes
 
 
 @dataclass(frozen=True)
@@ -71,19 +76,13 @@ class Sdnn(nn.Module):
         shifts = ends - ends.new_tensor([0, 1])
         return self.classify(torch.cat([fused, selected], dim=1)), shifts, attention[..., 0]
 
-    @torch.inference_mode()
     def judge(self, inputs: Inputs) -> Verdicts:
-        batches = zip(*(each.split(256) for each in self._tensors(inputs)), strict=True)
-        scores, shifts, attention = map(
-            torch.cat, zip(*(self(*each) for each in batches), strict=True)
-        )
-        return Verdicts(
-            *(each.cpu().numpy() for each in (scores.softmax(dim=1), shifts, attention))
-        )
+        scores, shifts, attention = outputs(self, *inputs.arrays, batch=BATCH)
+        return Verdicts(softmax(scores), shifts, attention)
 
     def fit(self, inputs: Inputs, classes: Ints, shifts: Floats, epochs: int) -> None:
         """`shifts` is NaN for examples with no maneuver to locate."""
-        sequences, path, changes = self._tensors(inputs)
+        sequences, path, changes = (tensor(each, self) for each in inputs.arrays)
         targets, moves = tensor(classes, self).long(), tensor(np.nan_to_num(shifts), self)
         located = tensor(np.isfinite(shifts), self)
 
@@ -93,8 +92,3 @@ class Sdnn(nn.Module):
             return nn.functional.cross_entropy(scores, targets[chosen]) + 10 * missed
 
         descend(self, loss, len(targets), epochs, batch=64, rate=3e-3, decay=0.01)
-
-    def _tensors(self, inputs: Inputs) -> list[Tensor]:
-        return [
-            tensor(each, self) for each in (inputs.sequences, inputs.path_costs, inputs.changes)
-        ]

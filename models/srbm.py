@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from flightlake.arrays import Floats, Mask
-from flightlake.models.networks import batches, descend, tensor
+from flightlake.models.networks import batches, descend, outputs, tensor
 
 _SPARSITY_TARGET, _SPARSITY_COST = 0.02, 3.0
 _FEWEST_STEPS = 600
@@ -26,9 +26,8 @@ class SparseRBMStack(nn.Module):
             features = torch.sigmoid(layer(features))
         return features
 
-    @torch.inference_mode()
     def encode(self, features: Floats) -> Floats:
-        return self(tensor(features, self)).cpu().numpy()
+        return outputs(self, features)[0]
 
     @torch.inference_mode()
     def evidence(self, features: Floats) -> Floats:

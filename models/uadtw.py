@@ -1,6 +1,6 @@
 """UADTW search (Li et al. 2023, section 2.1): where a flight resembles a standard sequence."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,88 +8,11 @@ import numpy as np
 from flightlake.arrays import Floats, Ints
 from flightlake.models import dtw
 from flightlake.models.autoencoder import Autoencoder
-from flightlake.models.motion import LEVEL_FLIGHT, WIDTH, Motion
-from flightlake.models.prefilter import best_apart, nearest_profile
+from flightlake.models.motion import Motion
+from flightlake.models.rough_search import rough_candidates
+from flightlake.models.standard import STEPS, Standard, limit_above
 
-STEPS, ROUGH_STEPS = 24, 8
-# Each window length is this much longer than the last, so none is over a tenth from the truth.
-_SCALE = 1.2
-_REST = np.repeat(LEVEL_FLIGHT[:, None], ROUGH_STEPS, axis=1)
-
-
-@dataclass(frozen=True)
-class Standard:
-    """One maneuver's standard sequences, to both sides, and how far from them it can be."""
-
-    sequences: Floats
-    shortest_s: float
-    longest_s: float
-    rough_limit: float
-    # The same distance as a share of that from level flight, which gentle maneuvers lie close to.
-    rest_limit: float
-    # The least that each series averages, to either side.
-    floors: list[float]
-    warped_limit: float = np.inf
-
-    @staticmethod
-    def typical(examples: Floats, mirror: Floats, count: int) -> Floats:
-        """The centres of a few clusters among the examples, to one side and then to the other."""
-        from sklearn.cluster import KMeans
-
-        apart = [
-            ((each - examples[0]) ** 2).sum(axis=(1, 2)) for each in (examples, examples * mirror)
-        ]
-        one_side = np.where((apart[1] < apart[0])[:, None, None], examples * mirror, examples)
-        clusters = KMeans(min(count, len(examples)), n_init=4, random_state=0)
-        centres = clusters.fit(one_side.reshape(len(examples), -1)).cluster_centers_
-        centres = centres.reshape(-1, STEPS, WIDTH).astype(np.float32)
-        return np.concatenate([centres, centres * mirror])
-
-    @classmethod
-    def fit(cls, sequences: Floats, durations_s: Floats, offset: Floats, room: float) -> "Standard":
-        """Limits that pass the `offset` examples, which are cut as roughly as a search cuts."""
-        misses, from_rest = (
-            ((rough(offset)[:, None] - each) ** 2).sum(axis=3).mean(axis=2).min(axis=1)
-            for each in (rough(sequences), _REST)
-        )
-        shortest_s, longest_s = np.quantile(durations_s, [0.005, 0.995]).tolist()
-        limits = limit_above(misses, room), min(limit_above(misses / from_rest, room), 1.0)
-        floors = np.quantile(np.abs(offset.mean(axis=1)), 0.01, axis=0) / room - 0.01 * room
-        return cls(sequences, shortest_s / 1.3, longest_s * 1.3, *limits, floors.tolist())
-
-
-def limit_above(distances: Floats, room: float) -> float:
-    """A threshold that passes nearly every true maneuver, with room for other aircraft."""
-    return float(room * np.quantile(distances, 0.98))
-
-
-def rough(sequences: Floats) -> Floats:
-    return sequences.reshape(len(sequences), ROUGH_STEPS, -1, WIDTH).mean(axis=2)
-
-
-def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floats]:
-    """For each standard, the (start, end) of windows near it in Euclidean distance."""
-    strips: dict[float, tuple[Floats, Floats]] = {}
-    found = []
-    for standard in standards:
-        templates, spans, costs = rough(standard.sequences), [], []
-        first, last = np.log([standard.shortest_s, standard.longest_s]) / np.log(_SCALE)
-        for duration in _SCALE ** np.arange(np.floor(first), np.ceil(last) + 1):
-            if duration not in strips:
-                strip = np.ascontiguousarray(motion.strip(duration, ROUGH_STEPS).T)
-                strips[duration] = strip, nearest_profile(strip, _REST)
-            strip, from_rest = strips[duration]
-            profile = nearest_profile(strip, templates)
-            limit = np.minimum(standard.rough_limit, standard.rest_limit * from_rest)
-            near = np.flatnonzero(profile < limit)
-            starts = motion.start_s + near * (duration / ROUGH_STEPS)
-            spans.append(np.column_stack([starts, starts + duration]))
-            costs.append(profile[near])
-        every, cost = np.concatenate(spans), np.concatenate(costs)
-        sizes = np.abs(motion.sequences(every, 1)[:, 0])
-        usable = motion.usable(every) & np.all(sizes >= standard.floors, axis=1)
-        found.append(every[usable][best_apart(every[usable], cost[usable], 0.45)])
-    return found
+__all__ = ["STEPS", "Matches", "Standard", "Uadtw", "limit_above", "rough_candidates"]
 
 
 @dataclass(frozen=True)
@@ -105,7 +28,8 @@ class Matches:
 class Uadtw:
     def __init__(self, standards: dict[str, Standard], autoencoder: Autoencoder) -> None:
         self.standards, self.autoencoder = standards, autoencoder
-        self._folded = np.concatenate([autoencoder.fold(s.sequences) for s in standards.values()])
+        self._folded_by_class = [autoencoder.fold(s.sequences) for s in standards.values()]
+        self._folded = np.concatenate(self._folded_by_class)
         self._firsts = np.cumsum([0, *(len(s.sequences) for s in standards.values())])[:-1]
         self.limits = np.array([standard.warped_limit for standard in standards.values()])
 
@@ -118,15 +42,11 @@ class Uadtw:
         resembles = np.repeat(np.array(classes, int), [len(each) for each in found])
         if len(spans) == 0:
             return spans, resembles
-        folded, near = (
-            self.autoencoder.fold(motion.sequences(spans, STEPS)),
-            np.zeros(len(spans), bool),
-        )
+        folded = self.autoencoder.fold(motion.sequences(spans, STEPS))
+        near = np.zeros(len(spans), bool)
         for n in np.unique(resembles):
-            own = np.split(self._folded, self._firsts[1:])[n]
-            near[resembles == n] = (
-                _distances(own, folded[resembles == n]).min(axis=1) < self.limits[n]
-            )
+            distances = _distances(self._folded_by_class[n], folded[resembles == n])
+            near[resembles == n] = distances.min(axis=1) < self.limits[n]
         return spans[near], resembles[near]
 
     def match(self, sequences: Floats) -> Matches:
@@ -140,6 +60,5 @@ class Uadtw:
 def _distances(standards: Floats, candidates: Floats) -> Floats:
     """(candidates, standards). DTW is symmetric, so the longer list fills the kernel's lanes."""
     few, many = sorted((standards, candidates), key=len)
-    many = many.astype(np.float64)
-    costs = np.array([dtw.distances(each, many) for each in few]) / STEPS
+    costs = dtw.pairwise(few, many) / STEPS
     return costs.T if few is standards else costs

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from flightlake import airdata
-from flightlake.arrays import Floats, Ints, unwrap, wrap
+from flightlake.arrays import Floats, Ints, Mask, unwrap, wrap
 from flightlake.channels import BITS, CHANNELS
 from flightlake.flight import Flight, Signals
 from flightlake.lake.rows import Row
@@ -46,16 +46,15 @@ def known_so_far(flight: Flight) -> Signals:
     return past
 
 
-def _latest(known: np.ndarray) -> Ints:
+def _latest(known: Mask) -> Ints:
     return np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
 
 
 def cases_of(past: Signals, channels: Sequence[str]) -> tuple[Floats, Cases]:
     """Each airborne instant that has a whole window, and its case. `actual` may be NaN."""
     series = np.column_stack([past.first_of(name) for name in channels])
-    for n in range(
-        1, len(channels)
-    ):  # A gap in the target stops forecasts; one in an input need not.
+    # A gap in the target stops forecasts; one in an input need not.
+    for n in range(1, len(channels)):
         series[:, n] = series[np.maximum(_latest(np.isfinite(series[:, n])), 0), n]
     circular = [n for n, name in enumerate(channels) if CHANNELS[name].wraps_from is not None]
     for n in circular:

@@ -22,6 +22,15 @@ def test_several_channels():
     np.testing.assert_allclose(dtw.distances(query, candidates), expected, rtol=1e-5)
 
 
+def test_pairwise_is_each_query_in_turn():
+    rng = np.random.default_rng(0)
+    queries, candidates = rng.normal(size=(4, 6, 3)), rng.normal(size=(70, 5, 3))
+    expected = np.array([[naive.dtw_matrix(q, c)[-1, -1] for c in candidates] for q in queries])
+    queries[1, 2, 0], candidates[66, 4, 2] = np.inf, np.nan
+    expected[1], expected[:, 66] = np.nan, np.nan
+    np.testing.assert_allclose(dtw.pairwise(queries, candidates), expected, rtol=1e-5)
+
+
 def test_a_large_offset_costs_no_precision():
     query, candidates = np.array([0.0, 0.01, 0.03]), np.array([[0.0, 0.02, 0.02]])
     assert dtw.distances(query + 35_000, candidates + 35_000) == pytest.approx(2e-4, rel=1e-4)

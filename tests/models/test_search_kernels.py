@@ -1,24 +1,55 @@
 from itertools import product
 
+import naive
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flightlake.lake.model_store import Pins
+from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.prefilter import best_apart, nearest_profile
+from flightlake.models.rough_search import rough_candidates
 from flightlake.models.viterbi import steadiest
+from flightlake.simulator import fly_sortie
 from flightlake.spans import overlap
+from flightlake.tasks.pinned import load_models
 
 
-@pytest.mark.parametrize("length", [3, 8, 263, 600])
-def test_nearest_profile_matches_the_obvious_version(length):
+@pytest.mark.parametrize(("steps", "width"), [(1, 1), (8, 13), (37, 2)])
+def test_nearest_profile_matches_the_obvious_version(steps, width):
     rng = np.random.default_rng(0)
-    strip, templates = (rng.normal(size=s).astype(np.float32) for s in ((4, length), (3, 8, 4)))
-    expected = [
-        min(((strip[:, at : at + 8].T - each) ** 2).sum() / 8 for each in templates)
-        for at in range(length - 7)
-    ]
-    np.testing.assert_allclose(nearest_profile(strip, templates), expected, rtol=1e-5)
+    strip, templates = (
+        rng.normal(size=s).astype(np.float32) for s in ((300, width), (3, steps, width))
+    )
+    strip[[50, 150, 250], 0] = np.nan, np.inf, -np.inf
+    for firsts in (np.arange(301 - steps), np.array([90, 7]), np.arange(0)):
+        expected = naive.nearest_profile(strip, templates, firsts)
+        np.testing.assert_allclose(nearest_profile(strip, templates, firsts), expected, rtol=1e-5)
+
+
+def test_the_rough_search_skips_no_window_that_a_full_one_keeps():
+    sortie = fly_sortie("T37", 1, ("loop", "aileron_roll", "chandelle", "stall"), ())
+    signals = sortie.signals.resampled(2)
+    motion = Motion.of(signals, signals["on_ground"] < 0.5)
+    standards = load_models(Pins({}), None).maneuvers.catalogued.uadtw.standards.values()
+    found = rough_candidates(motion, standards)
+    assert sum(map(len, found)) > 20
+    for spans, standard in zip(found, standards, strict=True):
+        np.testing.assert_allclose(spans, naive.rough_candidates(motion, standard))
+
+
+def test_the_parts_of_a_stretch_are_its_means():
+    steps = np.random.default_rng(0).normal(size=(40, WIDTH))
+    steps[30, 0], steps[35, 1] = np.nan, np.inf
+    integrals = np.vstack([np.zeros(WIDTH), steps.cumsum(axis=0)])
+    motion = Motion(10.0, 2.0, integrals, *np.zeros((4, 41)))
+    # Six parts of two and a half samples each.
+    expected = np.repeat(steps, 2, axis=0)[6:36].reshape(6, 5, WIDTH).mean(axis=1)
+    expected[:, 3:7] = np.arcsinh(7.5 * expected[:, 3:7])
+    found = motion.sequences(np.array([[11.5, 19], [22, 29.5]]), 6)
+    np.testing.assert_allclose(found[0], expected, atol=1e-5)
+    assert np.flatnonzero(~np.isfinite(found[1]).all(axis=0)).tolist() == [0, 1]
 
 
 @given(st.integers(0, 60), st.floats(0.1, 0.9), st.integers(0, 99))

@@ -2,6 +2,10 @@
 
 import numpy as np
 import pywt
+from numpy.lib.stride_tricks import sliding_window_view
+
+from flightlake.models.prefilter import best_apart
+from flightlake.models.standard import REST, ROUGH_STEPS, rough
 
 
 def dtw_matrix(query, candidate):
@@ -13,6 +17,28 @@ def dtw_matrix(query, candidate):
                 total[i, j], total[i, j + 1], total[i + 1, j]
             )
     return total
+
+
+def nearest_profile(strip, templates, firsts=slice(None)):
+    windows = sliding_window_view(strip, templates.shape[1:])[firsts]
+    distances = ((windows - templates) ** 2).sum(axis=3).mean(axis=2).min(axis=1)
+    return np.where(np.isnan(distances), np.inf, distances)
+
+
+def rough_candidates(motion, standard):
+    spans, costs = [], []
+    for duration in sorted(standard.durations_s()):
+        strip = motion.strip(duration, ROUGH_STEPS)
+        cost, from_rest = (nearest_profile(strip, t) for t in (rough(standard.sequences), REST))
+        near = np.flatnonzero(
+            (cost < standard.rough_limit) & (cost < standard.rest_limit * from_rest)
+        )
+        spans += [motion.start_s + duration * (n / ROUGH_STEPS + np.arange(2)) for n in near]
+        costs += cost[near].tolist()
+    spans, costs = np.reshape(spans, (-1, 2)), np.array(costs, np.float32)
+    moving = (np.abs(motion.sequences(spans, 1)[:, 0]) >= standard.floors).all(axis=1)
+    kept = moving & motion.usable(spans)
+    return spans[kept][best_apart(spans[kept], costs[kept], 0.45)]
 
 
 def shannon(weights):

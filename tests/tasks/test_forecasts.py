@@ -5,14 +5,9 @@ import pytest
 from synthetic import circuit, flight
 
 from flightlake.formats import Source, decode
-from flightlake.models.forecasters import (
-    METHODS,
-    SECONDS,
-    BoostedTrees,
-    Cases,
-    Forecaster,
-    summaries,
-)
+from flightlake.models.forecast_baselines import BoostedTrees
+from flightlake.models.forecast_method import summaries
+from flightlake.models.forecasters import METHODS, SECONDS, Cases, Forecaster
 from flightlake.models.stored import Weights
 from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean
