@@ -13,11 +13,15 @@ Mask = NDArray[np.bool_]
 def unwrap(degrees: Floats) -> Floats:
     """Angles without their 360° jumps. Missing samples stay missing."""
     known = np.isfinite(degrees)
-    values = degrees[known].astype(np.float64)
-    values[1:] -= 360 * np.cumsum(np.rint(np.diff(values) / 360))
-    unwrapped = np.full(len(degrees), np.nan)
-    unwrapped[known] = values
-    return unwrapped
+    if not known.all():
+        unwrapped = np.full(len(degrees), np.nan)
+        unwrapped[known] = unwrap(degrees[known])
+        return unwrapped
+    values = degrees.astype(np.float64)
+    turns = np.rint((values[1:] - values[:-1]) / 360)
+    if turns.any():
+        values[1:] -= 360 * turns.cumsum()
+    return values
 
 
 def wrap(degrees: Floats, lowest: float = -180) -> Floats:
@@ -32,8 +36,9 @@ def fill_gaps(values: Floats) -> Floats:
         return values
     if not known.any():
         return np.zeros_like(values)
-    index = np.arange(len(values))
-    return np.interp(index, index[known], values[known])
+    filled, gaps = values.astype(np.float64), np.flatnonzero(~known)
+    filled[gaps] = np.interp(gaps, np.flatnonzero(known), values[known])
+    return filled
 
 
 def moving_mean(values: Floats, samples: float) -> Floats:
@@ -42,11 +47,18 @@ def moving_mean(values: Floats, samples: float) -> Floats:
     if half == 0:
         return values
     known = np.isfinite(values)
+    means = _moving_sum(np.where(known, values, 0.0), half)
+    means /= np.maximum(_moving_sum(known, half, int), 1)
+    means[~known] = np.nan
+    return means
+
+
+def _moving_sum(values: NDArray[Any], half: int, kind: type = float) -> NDArray[Any]:
     width = 2 * half + 1
-    sums = np.cumsum(np.pad(np.where(known, values, 0.0), (half + 1, half)))
-    counts = np.cumsum(np.pad(known, (half + 1, half)))
-    means = (sums[width:] - sums[:-width]) / np.maximum(counts[width:] - counts[:-width], 1)
-    return np.where(known, means, np.nan)
+    sums: NDArray[Any] = np.zeros(len(values) + width, kind)
+    sums[half + 1 : -half] = values
+    sums = sums.cumsum()
+    return sums[width:] - sums[:-width]
 
 
 def slope(values: Floats, rate_hz: float, over_s: float = 0) -> Floats:

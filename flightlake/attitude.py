@@ -9,21 +9,21 @@ def gravity(pitch_deg: Floats, roll_deg: Floats) -> Floats:
     """The direction of down in body axes (forward, right, down), one row a sample."""
     pitch, roll = np.radians(pitch_deg), np.radians(roll_deg)
     level = np.cos(pitch)
-    return np.column_stack([-np.sin(pitch), np.sin(roll) * level, np.cos(roll) * level])
+    return np.array([-np.sin(pitch), np.sin(roll) * level, np.cos(roll) * level]).T
 
 
 def quaternions(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats) -> Floats:
     """Attitudes as rows of (w, x, y, z). NaN passes through, which SciPy's `Rotation` refuses."""
     half = np.radians([heading_deg, pitch_deg, roll_deg]) / 2
     (ch, cp, cr), (sh, sp, sr) = np.cos(half), np.sin(half)
-    return np.column_stack(
+    return np.array(
         [
             cr * cp * ch + sr * sp * sh,
             sr * cp * ch - cr * sp * sh,
             cr * sp * ch + sr * cp * sh,
             cr * cp * sh - sr * sp * ch,
         ]
-    )
+    ).T
 
 
 def euler_angles(attitudes: Floats) -> tuple[Floats, Floats, Floats]:
@@ -37,18 +37,21 @@ def euler_angles(attitudes: Floats) -> tuple[Floats, Floats, Floats]:
 
 def rotation_steps(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats) -> Floats:
     """Degrees turned about each body axis (roll, pitch, yaw) from each sample to the next."""
-    attitudes = quaternions(heading_deg, pitch_deg, roll_deg)
-    before, after = attitudes[:-1], attitudes[1:]
-    cosine = np.einsum("ij,ij->i", before, after)
-    axis = (
-        before[:, :1] * after[:, 1:]
-        - after[:, :1] * before[:, 1:]
-        - np.cross(before[:, 1:], after[:, 1:])
+    attitudes = quaternions(heading_deg, pitch_deg, roll_deg).T
+    (w, x, y, z), (w2, x2, y2, z2) = attitudes[:, :-1], attitudes[:, 1:]
+    # The inverse of each attitude times the next.
+    cosine = w * w2 + x * x2 + y * y2 + z * z2
+    axis = np.array(
+        [
+            w * x2 - w2 * x - (y * z2 - z * y2),
+            w * y2 - w2 * y - (z * x2 - x * z2),
+            w * z2 - w2 * z - (x * y2 - y * x2),
+        ]
     )
-    sine = np.linalg.norm(axis, axis=1)
+    sine = np.linalg.norm(axis, axis=0)
     # q and -q are one attitude; the sign picks the shorter way round.
     angle = np.copysign(2 * np.arctan2(sine, np.abs(cosine)), cosine)
-    return axis * (np.degrees(angle) / np.maximum(sine, 1e-12))[:, None]
+    return (axis * (np.degrees(angle) / np.maximum(sine, 1e-12))).T
 
 
 def body_rates(heading_deg: Floats, pitch_deg: Floats, roll_deg: Floats, rate_hz: float) -> Floats:

@@ -44,10 +44,10 @@ class Signals:
 
     def first_of(self, *names: str) -> Floats:
         """Each sample from the first of these channels that has it."""
-        values = np.full(len(self), np.nan)
-        for name in names:
-            if name in self:
-                values = np.where(np.isnan(values), self[name], values)
+        present = [self[name] for name in names if name in self]
+        values = present[0].astype(np.float64) if present else np.full(len(self), np.nan)
+        for other in present[1:]:
+            np.copyto(values, other, where=np.isnan(values))
         return values
 
     def cut(self, first: int, last: int) -> "Signals":

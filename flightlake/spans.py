@@ -11,7 +11,9 @@ from flightlake.arrays import Mask
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """The (first, one past last) index of each stretch of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 

@@ -4,24 +4,27 @@ import numpy as np
 import pywt
 
 from flightlake.arrays import Floats, fill_gaps, unwrap, wrap
-from flightlake.channels import CHANNELS
+from flightlake.channels import CHANNELS, Channel
 from flightlake.flight import Signals
 
-_WAVELET, _LEVELS = "sym4", 3
+_WAVELET, _LEVELS = pywt.Wavelet("sym4"), 3
 
 
 def denoise(signals: Signals) -> Signals:
     """The signals with sensor noise shrunk away. Gaps stay gaps."""
-    depth = min(_LEVELS, pywt.dwt_max_level(len(signals), _WAVELET))
-    channels = dict(signals.channels)
-    for name, values in signals.channels.items():
-        channel = CHANNELS[name]
-        if channel.noise and depth:
-            straight = values if channel.wraps_from is None else unwrap(values)
-            smooth = _shrunk(fill_gaps(straight), depth, channel.noise)
-            smooth = smooth if channel.wraps_from is None else wrap(smooth, channel.wraps_from)
-            channels[name] = np.where(np.isnan(values), np.nan, smooth)
+    channels = {name: _denoised(each, CHANNELS[name]) for name, each in signals.channels.items()}
     return Signals(signals.rate_hz, signals.start_s, channels)
+
+
+def _denoised(values: Floats, channel: Channel) -> Floats:
+    depth = min(_LEVELS, pywt.dwt_max_level(len(values), _WAVELET))
+    if not channel.noise or not depth:
+        return values
+    straight = values if channel.wraps_from is None else unwrap(values)
+    smooth = _shrunk(fill_gaps(straight), depth, channel.noise)
+    smooth = smooth if channel.wraps_from is None else wrap(smooth, channel.wraps_from)
+    smooth[np.isnan(values)] = np.nan
+    return smooth
 
 
 def _shrunk(values: Floats, depth: int, most_noise: float) -> Floats:

@@ -1,7 +1,7 @@
 """Columns of text, or of any Arrow type, as numbers."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -28,19 +28,28 @@ def is_text(column: pa.Array) -> bool:
 
 def trimmed(column: pa.Array) -> pa.Array:
     """Text without its padding, null where the cell is blank."""
-    text = pc.ascii_trim_whitespace(column.cast(pa.string()))
+    text = column if column.type == pa.string() else column.cast(pa.string())
+    text = pc.ascii_trim_whitespace(text)
     if len(text) == 0:
         return text
     # The blanks are marked in place, which saves copying the text.
     _, offsets, letters = text.buffers()
-    filled = pc.binary_length(text).cast(pa.bool_()).fill_null(False)
-    return pa.Array.from_buffers(pa.string(), len(text), [filled.buffers()[1], offsets, letters])
+    ends = np.frombuffer(offsets, np.int32, len(text) + 1)
+    filled = pa.py_buffer(np.packbits(ends[1:] > ends[:-1], bitorder="little"))
+    return pa.Array.from_buffers(pa.string(), len(text), [filled, offsets, letters])
 
 
 def floats(column: pa.Array) -> Floats:
     column = column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)
     values = column.to_numpy(zero_copy_only=False)
     return np.where(np.isinf(values), np.nan, values)
+
+
+def by_distinct(column: pa.Array, read: Callable[[list[str]], Floats]) -> Floats:
+    """Each cell's value, where `read` is given each different text once. Blanks are NaN."""
+    encoded = trimmed(column).dictionary_encode()
+    values = read(encoded.dictionary.to_pylist())
+    return floats(pa.array(values).take(encoded.indices))
 
 
 def numbers(column: pa.Array, decimal: str = ".") -> Floats:
@@ -116,8 +125,7 @@ def decimal_mark(columns: Iterable[pa.Array]) -> str:
 
 def strangers(column: pa.Array, values: Floats) -> pa.Array:
     """The cells that hold something, and gave no number."""
-    missing = np.isnan(values)
-    if not is_text(column) or not missing.any():
+    if not is_text(column) or not (missing := np.isnan(values)).any():
         return _NOTHING
     text = trimmed(column.filter(pa.array(missing))).drop_null()
     if len(text) == 0:

@@ -20,9 +20,11 @@ _BLANKS = [" " * width for width in range(24)]
 def split(line: str, separator: str) -> list[str]:
     try:
         rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
-        return [cell.strip().replace("\r", "").replace("\n", " ") for cell in next(rows, [])]
+        cells = list(map(str.strip, next(rows, [])))
     except csv.Error:
         return []
+    # Only a quoted cell can hold a line break.
+    return [cell.replace("\r", "").replace("\n", " ") for cell in cells] if '"' in line else cells
 
 
 @dataclass(frozen=True)

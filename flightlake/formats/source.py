@@ -1,5 +1,6 @@
 """One file or archive member, as every decoder is handed it."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -58,9 +59,14 @@ class Source:
 
     def utf8_below(self, lines: int) -> bytes:
         """The text after its first lines, less the blank memory that may follow its end."""
-        stream = self._text_stream(self.data())
-        stream.read(sum(map(len, self.head[:lines])))
-        return b"".join(map(str.encode, iter(partial(stream.read, 2**16), ""))).rstrip(b"\0\x1a")
+        data, above = self.data(), sum(map(len, self.head[:lines]))
+        if data.isascii() and codecs.lookup(self.profile.encoding).name.startswith("utf-8"):
+            below = data[above:]
+        else:
+            stream = self._text_stream(data)
+            stream.read(above)
+            below = b"".join(map(str.encode, iter(partial(stream.read, 2**16), "")))
+        return below.rstrip(b"\0\x1a")
 
     def _text_stream(self, data: bytes) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(data), self.profile.encoding, "replace", newline="")

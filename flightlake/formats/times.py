@@ -41,8 +41,10 @@ class Calendar:
 
     def read(self, dates: pa.Array) -> Floats:
         """The midnight that opens each date, as seconds since 1970."""
-        encoded = cells.trimmed(dates).dictionary_encode()
-        texts = [text[:60] for text in encoded.dictionary.to_pylist()]
+        return cells.by_distinct(dates, self._read)
+
+    def _read(self, dates: list[str]) -> Floats:
+        texts = [text[:60] for text in dates]
         yearless = all(len(re.findall(r"\d+|[a-z]{3,}", text.lower())) == 2 for text in texts)
         if yearless and not (self.year or self.near):
             return np.full(len(dates), np.nan)
@@ -58,8 +60,7 @@ class Calendar:
             np.array([getattr(day, name, np.nan) for day in chosen], float)
             for name in ("year", "month", "day")
         )
-        midnights = self.midnights(None if yearless else years, months, days)
-        return cells.floats(pa.array(midnights).take(encoded.indices))
+        return self.midnights(None if yearless else years, months, days)
 
     def midnights(self, years: Floats | None, months: Floats, days: Floats) -> Floats:
         """Seconds since 1970, NaN where the fields make no date."""
@@ -148,9 +149,7 @@ def zone_offsets(zones: pa.Array) -> Floats:
             return np.nan
         return (int(found[2]) * 3600 + int(found[3] or 0) * 60) * (-1 if found[1] == "-" else 1)
 
-    encoded = cells.trimmed(zones).dictionary_encode()
-    offsets = pa.array(map(offset, encoded.dictionary.to_pylist()), pa.float64())
-    return cells.floats(offsets.take(encoded.indices))
+    return cells.by_distinct(zones, lambda texts: np.fromiter(map(offset, texts), float))
 
 
 def instant(posix_s: float) -> datetime | None:

@@ -33,13 +33,15 @@ def from_columns(table: str, columns: Mapping[str, Any], **same: str) -> pa.Tabl
     if undeclared := (columns.keys() | same.keys()) - set(schema.names):
         raise KeyError(f"{table} declares no column {min(undeclared)}")
     length = len(next(iter(columns.values()), ()))
-    arrays = [
-        pa.array(columns[field.name], field.type, from_pandas=True, safe=False)
-        if field.name in columns
-        else pa.repeat(pa.scalar(same.get(field.name), field.type), length)
-        for field in schema
-    ]
-    return pa.Table.from_arrays(arrays, schema=schema)
+
+    def array(name: str, kind: pa.DataType) -> pa.Array:
+        if name in columns:
+            return pa.array(columns[name], kind, from_pandas=True, safe=False)
+        if name in same:
+            return pa.repeat(pa.scalar(same[name], kind), length)
+        return pa.nulls(length, kind)
+
+    return pa.Table.from_arrays(list(map(array, schema.names, schema.types)), schema=schema)
 
 
 def from_rows(table: str, rows: Sequence[Row], **same: str) -> pa.Table:

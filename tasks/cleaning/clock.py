@@ -1,13 +1,13 @@
 """A clock that only runs forward, from stamps that go missing, repeat, stray and step back."""
 
 from collections import Counter
+from functools import reduce
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake.arrays import Floats, Ints
 from flightlake.recording import Series, Track
-from flightlake.spans import stretches
 
 # A clock is set within minutes of power-up; a longer stretch out of order is a misplaced log.
 _SETTING_S = 300
@@ -78,18 +78,15 @@ def _repeats(stamps: Floats, values: Floats) -> Ints:
 
 def _spread(stamps: Floats) -> Floats:
     """Rows written faster than the clock ticks, spaced evenly through their tick."""
-    ticks = stretches(stamps)
-    per_tick = int(np.median([last - first for first, last in ticks]))
+    changes = np.flatnonzero(stamps[1:] != stamps[:-1]) + 1
+    firsts, sizes = np.append(0, changes), np.diff(changes, prepend=0, append=len(stamps))
+    per_tick = int(np.median(sizes))
     if per_tick < 2:
         return stamps
-    tick_s, spread = _step(stamps), stamps.copy()
-    for first, last in ticks:
-        # A recording starts part of the way through its first tick.
-        missed = max(per_tick - last, 0) if first == 0 else 0
-        spread[first:last] += (np.arange(last - first) + missed) * (
-            tick_s / max(per_tick, last - first)
-        )
-    return spread
+    places = np.arange(len(stamps)) - np.repeat(firsts, sizes)
+    # A recording starts part of the way through its first tick.
+    places[: sizes[0]] += max(per_tick - sizes[0], 0)
+    return stamps + places * np.repeat(_step(stamps) / np.maximum(per_tick, sizes), sizes)
 
 
 def _strays(stamps: Floats, step: float) -> np.ndarray:
@@ -132,5 +129,6 @@ def _unjittered(stamps: Floats, step: float) -> Floats:
     if not (np.diff(stamps) == 0).any():
         return stamps
     offsets = stamps - np.arange(len(stamps)) * step
-    recent = sliding_window_view(np.pad(offsets, (30, 0), mode="edge"), 31).max(axis=1)
+    earlier = sliding_window_view(np.pad(offsets, (30, 0), mode="edge"), len(offsets))
+    recent = reduce(np.maximum, earlier)
     return np.where(np.isclose(recent - offsets, step), stamps + step, stamps)

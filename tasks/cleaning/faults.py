@@ -49,7 +49,8 @@ def sound_samples(
         before, after = (np.searchsorted(steep_s, stamps[spikes] + by) for by in (-3, 3))
         spikes = spikes[before == after]
     repairs["spikes"] += len(spikes)
-    stamps, values = np.delete(stamps, spikes), np.delete(values, spikes)
+    if len(spikes):
+        stamps, values = np.delete(stamps, spikes), np.delete(values, spikes)
     if name == "radio_altitude_ft" and values.max() > _RADIO_CEILING_FT:
         pegged = values == values.max()
         if pegged.sum() > 10:

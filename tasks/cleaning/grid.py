@@ -90,12 +90,14 @@ def _places(stamps: Floats, rate_hz: float, first: int) -> Floats:
 def _laid_out(
     name: str, places: Floats, values: Floats, count: int, rate_hz: float
 ) -> tuple[Floats, Mask]:
-    if len(places) == count and np.array_equal(places, np.arange(count)):
+    channel, grid = CHANNELS[name], np.arange(count, dtype=float)
+    if np.array_equal(places, grid):
         return values, np.zeros(count, bool)
-    channel, grid = CHANNELS[name], np.arange(count)
     steps = np.diff(places)
     usual = float(np.median(steps)) if len(steps) else 1.0
-    before = np.maximum(np.searchsorted(places, grid, side="right") - 1, 0)
+    # Counting the samples up to each point is quicker than searching for it among them.
+    reached = np.bincount(np.clip(np.ceil(places), 0, count).astype(int), minlength=count)
+    before = np.maximum(reached[:count].cumsum() - 1, 0)
     if channel.discrete:
         laid = values[before]
     else:
@@ -112,9 +114,11 @@ def _laid_out(
 
 def _with_peaks(laid: Floats, places: Floats, values: Floats) -> Floats:
     """Interpolation shaves a peak that falls between grid points, so put each back."""
+    between = places != np.rint(places)
+    if not between.any():
+        return laid
     steps = np.diff(values)
-    turning = np.flatnonzero(steps[:-1] * steps[1:] <= 0) + 1
-    turning = turning[places[turning] % 1 != 0]
+    turning = np.flatnonzero((steps[:-1] * steps[1:] <= 0) & between[1:-1]) + 1
     # Where two fall on one point the more extreme is written last.
     turning = turning[np.argsort(np.abs(values[turning] - np.median(values)))]
     laid[np.clip(np.rint(places[turning]).astype(int), 0, len(laid) - 1)] = values[turning]
