@@ -66,8 +66,10 @@ def dump_speed() -> None:
 
 
 def against_pandas(name: str, data: bytes, **options: object) -> None:
-    ours = timing.best_s(lambda: list(recordings(Source("log.csv", data, Profile()))))
-    theirs = timing.best_s(lambda: pd.read_csv(io.BytesIO(data), **options))
+    ours, theirs = timing.race_s(
+        lambda: list(recordings(Source("log.csv", data, Profile()))),
+        lambda: pd.read_csv(io.BytesIO(data), **options),
+    )
     print(f"{name}, {len(data) / 1e6:.1f} MB: {ours * 1e3:.0f} ms, {ours / theirs:.2f} of read_csv")
 
 

@@ -1,18 +1,30 @@
-"""The pipeline by stage on one core, beside `pandas.read_csv` merely loading the same logs."""
+"""The pipeline on one core, beside `pandas.read_csv` merely loading the same files.
+
+First by stage on real Garmin logs, then on simulated flights of other lengths, rates and widths.
+"""
 
 import timing  # isort: skip
 
+import multiprocessing
+import resource
 import sys
 import tempfile
 import time
+import timeit
 from collections import Counter
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from flightlake.formats import garmin
 from flightlake.lake.commit import open_writer
 from flightlake.lake.model_store import Pins
+from flightlake.simulator import RECORDERS, fly_sortie, record
 from flightlake.tasks import analysis, intake, staging
 from flightlake.tasks.files import find_jobs
 
@@ -27,6 +39,16 @@ STAGES = {
     "states": (analysis, "find_states"),
     "write Parquet": (staging, "stage_flight"),
 }
+# Skipping the cells' padding is the quickest way to load a Garmin log, by a third.
+GARMIN = {
+    "skiprows": 2,
+    "skipinitialspace": True,
+    "encoding_errors": "replace",
+    "low_memory": False,
+}
+FEW = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg", "heading_deg")
+MANY = RECORDERS["flight_test"].channels
+MINUTES = (5, 60, 720)
 spent = Counter()
 
 
@@ -34,9 +56,9 @@ def clock(stage, module, name):
     """Time the real function where the pipeline calls it."""
     function = getattr(module, name)
 
-    def timed(*arguments):
+    def timed(*arguments, **options):
         start = time.process_time()
-        result = function(*arguments)
+        result = function(*arguments, **options)
         spent[stage] += time.process_time() - start
         return result
 
@@ -52,9 +74,64 @@ def run_once(logs):
         writer.commit(staged)
         spent["the rest"] = analysed - start - spent.total()
         spent["commit"] = time.process_time() - analysed
-    return spent.copy(), sum(
-        f.row["end_s"] - f.row["start_s"] for each in staged for f in each.flights
-    ) / 3600
+    flights = [flight.row for each in staged for flight in each.flights]
+    return spent.copy(), sum(each["end_s"] - each["start_s"] for each in flights) / 3600
+
+
+def by_stage(logs):
+    runs, load_s = [], np.inf
+    for _ in range(5):
+        runs.append(run_once(logs))
+        load_s = min(load_s, timing.best_s(lambda: [pd.read_csv(p, **GARMIN) for p in logs], 1))
+    stages, hours = min(runs, key=lambda run: run[0].total())
+    rows = [*stages.items(), ("all", stages.total()), ("pandas.read_csv", load_s)]
+    timing.heading(f"Pipeline: {len(logs)} logs, {hours:.1f} recorded hours")
+    timing.table(
+        ["stage", "ms an hour", "times read_csv"],
+        [(name, 1e3 * s / hours, s / load_s) for name, s in rows],
+    )
+    print(f"\nTarget, {timing.at_most(stages.total() / load_s, 10)}")
+
+
+def write_flight(path, sortie, minutes, rate_hz, channels):
+    """The sortie from just before its take-off, flown again and again after short stops."""
+    recorder = replace(RECORDERS["flight_test"], rate_hz=rate_hz, channels=channels)
+    columns, rows = record(sortie, recorder, 0), np.arange(minutes * 60 * rate_hz)
+    first = np.argmax(columns["airspeed_kt"] > 30) - 20 * rate_hz
+    table = {name: each.round(7).take(first + rows, mode="wrap") for name, each in columns.items()}
+    pyarrow.csv.write_csv(pa.table(table | {"time_s": rows / rate_hz}), path)
+
+
+def cost_of(path, repeats):
+    """Seconds and peak megabytes for the pipeline, then seconds for `read_csv`."""
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    runs = [run_once([path]) for _ in range(repeats)]
+    peak_mb = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3
+    if not runs[0][1]:
+        raise ValueError("the pipeline found no flight")
+    loads = timeit.repeat(
+        lambda: pd.read_csv(path), timer=time.process_time, repeat=repeats, number=1
+    )
+    return min(stages.total() for stages, _ in runs), peak_mb, min(loads)
+
+
+def apart(function, *arguments):
+    """In a copy of this process, whose peak of memory is its own."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
+def by_shape(path):
+    """The last column sets twelve hours against one, in time and in memory an hour."""
+    sortie = fly_sortie("t6texan2", 1)
+    for rate_hz, channels in product((1, 25), (FEW, MANY)):
+        costs = {}
+        for minutes in MINUTES:
+            apart(write_flight, path, sortie, minutes, rate_hz, channels)
+            ours_s, peak_mb, load_s = apart(cost_of, path, 1 if minutes * rate_hz > 10**4 else 3)
+            costs[minutes] = np.array([ours_s, peak_mb]) / minutes
+            growth = "{:.2f}, {:.2f}".format(*costs[720] / costs[60]) if minutes == 720 else ""
+            yield minutes, rate_hz, len(channels), 1e3 * ours_s, 1e3 * load_s, peak_mb, growth
 
 
 def main():
@@ -64,20 +141,12 @@ def main():
         sys.exit(f"No Garmin logs in {folder}; name a folder of them.")
     for stage, (module, name) in STAGES.items():
         clock(stage, module, name)
-    stages, hours = min((run_once(logs) for _ in range(4)), key=lambda run: run[0].total())
-    options = {
-        "skiprows": 2,
-        "skipinitialspace": True,
-        "encoding_errors": "replace",
-        "low_memory": False,
-    }
-    load_s = timing.best_s(lambda: [pd.read_csv(each, **options) for each in logs])
-    timing.heading(f"Pipeline: {len(logs)} logs, {hours:.1f} recorded hours")
-    rows = [*stages.items(), ("all", stages.total()), ("pandas.read_csv", load_s)]
-    timing.table(
-        ["stage", "ms an hour", "times read_csv"],
-        [(name, 1e3 * s / hours, s / load_s) for name, s in rows],
-    )
+    by_stage(logs)
+    timing.heading("One simulated aerobatic flight, from its file to a new lake")
+    header = ["minutes", "Hz", "channels", "ms", "read_csv's ms", "more MB at the peak"]
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = by_shape(Path(scratch, "flight.csv"))
+        timing.table([*header, "time and memory an hour, over those of one hour"], rows)
 
 
 if __name__ == "__main__":

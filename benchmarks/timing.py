@@ -13,15 +13,29 @@ RECORDINGS = Path(
 )
 
 
-def best_s(work, repeats=5):
+def best_s(work, repeats=5, clock=time.process_time):
     """The least processor time of several runs, after one that loads and compiles."""
     work()
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         work()
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def race_s(*works, turns=3, clock=time.process_time):
+    """`best_s` of each. They take turns, so that a busy spell on the machine slows them alike."""
+    times = [[best_s(work, 2, clock) for work in works] for _ in range(turns)]
+    return [min(each) for each in zip(*times, strict=True)]
+
+
+def at_least(ratio, target):
+    return f"{target:g} or more: {'met' if ratio >= target else 'MISSED'}"
+
+
+def at_most(ratio, target):
+    return f"{target:g} or less: {'met' if ratio <= target else 'MISSED'}"
 
 
 def heading(title):
@@ -36,7 +50,10 @@ def heading(title):
 def table(header, rows):
     print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
     for row in rows:
-        print(
-            "| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in row) + " |",
-            flush=True,
-        )
+        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
+
+
+def _cell(value):
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
