@@ -12,7 +12,8 @@ from flightlake.models.stored import Arrays
 
 Network = TypeVar("Network", bound=nn.Module)
 Device = str | torch.device | None
-BATCH = 512
+# Batches that stay in a processor's cache would leave a card idle.
+BATCH, _CARD_BATCH = 512, 2048
 
 
 def pick_device(device: Device = None) -> torch.device:
@@ -27,8 +28,10 @@ def tensor(values: NDArray[Any], network: nn.Module) -> Tensor:
 
 @torch.inference_mode()
 def outputs(network: nn.Module, *inputs: Floats, batch: int = BATCH) -> list[Floats]:
-    """Each of the network's outputs for these examples, run in batches that suit the cache."""
-    parts = zip(*(tensor(each, network).split(batch) for each in inputs), strict=True)
+    """Each of the network's outputs for these examples. `batch` is for a processor."""
+    tensors = [tensor(each, network) for each in inputs]
+    size = batch if tensors[0].is_cpu else _CARD_BATCH
+    parts = zip(*(each.split(size) for each in tensors), strict=True)
     results = [network(*part) for part in parts]
     by_output = zip(*results, strict=True) if isinstance(results[0], tuple) else [results]
     return [torch.cat(each).cpu().numpy() for each in by_output]
