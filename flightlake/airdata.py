@@ -25,7 +25,10 @@ def true_airspeed_kt(signals: Signals) -> Floats:
 
 def steadiest_altitude_ft(signals: Signals) -> Floats:
     """Satellite altitude where it covers the flight, since barometric steps when it is set."""
-    barometric, satellite = signals.first_of("altitude_ft"), signals.first_of("gps_altitude_ft")
+    barometric = signals.first_of("altitude_ft")
+    if "gps_altitude_ft" not in signals:
+        return barometric
+    satellite = signals.first_of("gps_altitude_ft")
     moving = ~(signals.first_of("airspeed_kt", "ground_speed_kt") < 30)
-    covered = np.isfinite(satellite[moving]).sum() >= 0.98 * np.isfinite(barometric[moving]).sum()
-    return satellite if covered and "gps_altitude_ft" in signals else barometric
+    seen = [np.count_nonzero(np.isfinite(each) & moving) for each in (satellite, barometric)]
+    return satellite if seen[0] >= 0.98 * seen[1] else barometric

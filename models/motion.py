@@ -131,23 +131,24 @@ def _steps(signals: Signals, airborne: Mask) -> Floats:
     hz = signals.rate_hz
     heading, roll = (fill_gaps(unwrap(signals[name])) for name in ("heading_deg", "roll_deg"))
     pitch = fill_gaps(signals["pitch_deg"])
-    levels = np.column_stack(
+    # One row a series while they are worked out, so that each lies together in memory.
+    levels = np.array(
         [
-            attitude.gravity(pitch, roll),
+            *attitude.gravity(pitch, roll).T,
             np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
             np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
             np.tanh(4 * fill_gaps(_sideways_g(signals))) / 2,
             _slowness(signals, airborne),
         ]
     )
-    down, levels = np.split((levels[1:] + levels[:-1]) / 2, [3], axis=1)
-    rates_dps = attitude.rotation_steps(heading, pitch, roll) * hz
-    about_vertical = (rates_dps * down).sum(axis=1) / np.maximum((down**2).sum(axis=1), 0.25)
+    down, levels = np.split((levels[:, 1:] + levels[:, :-1]) / 2, [3])
+    rates_dps = attitude.rotation_steps(heading, pitch, roll).T * hz
+    about_vertical = (rates_dps * down).sum(axis=0) / np.maximum((down**2).sum(axis=0), 0.25)
     # Smoothed as one sample a second would be, so that fast and slow recorders agree.
-    swings = [moving_mean(each, hz) - moving_mean(each, 3 * hz) for each in rates_dps.T]
+    swings = [moving_mean(each, hz) - moving_mean(each, 3 * hz) for each in rates_dps]
     rocking, nodding = np.hypot(swings[0], swings[2]) / 2, np.abs(swings[1])
-    quick = np.arcsinh(np.column_stack([rocking, nodding])) / 4
-    return np.column_stack([down, rates_dps / 360, about_vertical / 360, levels, quick])
+    quick = np.arcsinh([rocking, nodding]) / 4
+    return np.vstack([down, rates_dps / 360, about_vertical / 360, levels, quick]).T
 
 
 def _sideways_g(signals: Signals) -> Floats:
@@ -177,8 +178,13 @@ def _mirror(sided: Mask) -> Floats:
     return np.where(sided | (np.arange(WIDTH) == _TURN), -1, 1).astype(np.float32)
 
 
+@kernel()
 def _summed(steps: Floats) -> Floats:
-    return np.cumsum(np.vstack([np.zeros(WIDTH), steps]), axis=0)
+    sums = np.zeros((len(steps) + 1, WIDTH))
+    for n in range(len(steps)):
+        for c in range(WIDTH):
+            sums[n + 1, c] = sums[n, c] + steps[n, c]
+    return sums
 
 
 def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:

@@ -83,11 +83,11 @@ class StateModel:
     def blame(self, features: Floats, groups: Mask) -> Floats:
         """For each group of features, the evidence in these windows with the rest made ordinary."""
         standard = _standardised(features, self.centre, self.spread)
-        alone = self.stack.evidence(standard[None] * groups[:, None, :]).mean(axis=1)
-        without = self.stack.evidence(standard[None] * ~groups[:, None, :]).mean(axis=1)
-        nothing = self.stack.evidence(np.zeros_like(standard[:1]))
+        kept = np.vstack([groups, ~groups, np.ones_like(groups[0]), np.zeros_like(groups[0])])
+        evidence = self.stack.evidence(standard * kept[:, None]).mean(axis=1)
+        alone, without, (everything, nothing) = np.split(evidence, [len(groups), 2 * len(groups)])
         # Either measure alone saturates: one when no group suffices, the other when several do.
-        return alone - nothing + self.stack.evidence(standard).mean() - without
+        return alone - nothing + everything - without
 
 
 def _standardised(features: Floats, centre: Floats, spread: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flightlake.arrays import Floats, Mask, moving_mean
+from flightlake.arrays import Floats, Ints, Mask, moving_mean
 from flightlake.flight import Flight
 from flightlake.labels import ABNORMAL, NORMAL, NOT_ASSESSABLE
 from flightlake.lake.rows import Row
@@ -26,6 +26,7 @@ _ORDINARY = {
 }
 _SERIES = np.repeat(list(WINDOW_SERIES), len(WINDOW_STATISTICS))
 _STATISTIC = np.tile(list(WINDOW_STATISTICS), len(WINDOW_SERIES))
+_OF_EACH_SERIES = np.array([np.append(name == _SERIES, False) for name in WINDOW_SERIES])
 # Without these an upset would pass unseen, so "normal" would be a guess.
 _ESSENTIAL = np.isin(_SERIES, ["bank_deg", "pitch_deg"])
 
@@ -37,10 +38,8 @@ def model_inputs(windows: Windows, category: Category) -> Floats:
     features[:, _STATISTIC == "variance"] **= 0.5
     sided = np.isin(_SERIES, ["lateral_g", "roll_rate_dps"]) & (_STATISTIC == "mean")
     features[:, sided] = np.abs(features[:, sided])
-    sized, ordinary = (
-        ~np.char.endswith(_STATISTIC, "entropy"),
-        np.array([_ORDINARY[name][0] for name in _SERIES]),
-    )
+    sized = ~np.char.endswith(_STATISTIC, "entropy")
+    ordinary = np.array([_ORDINARY[name][0] for name in _SERIES])
     features[:, sized] = np.arcsinh(features[:, sized] / ordinary[sized])
     # 50° of bank is a lesson in a trainer and an upset in an airliner.
     return np.column_stack([features, np.full(len(features), category == "transport")])
@@ -58,48 +57,46 @@ def find_states(
     inputs, starts = model_inputs(windows, category)[judged], windows.start_s[judged]
     verdicts = model.probability(inputs)
     signals, unrest, rows = flight.signals, unrest_of(windows), []
+    time_s = windows.series.time_s
     for first, last in runs(flight.airborne):
         start_s, end_s = signals.at(first), min(signals.at(last), signals.end_s)
         edges = np.append(np.arange(start_s, max(end_s - 0.5, start_s + 1e-3)), end_s)
         seconds = (edges[1:] + edges[:-1]) / 2
-        leg = (starts >= start_s) & (starts < end_s)
-        states = _by_second(
-            seconds, starts[leg], verdicts[leg], np.interp(seconds, windows.series.time_s, unrest)
-        )
+        leg = slice(*np.searchsorted(starts, [start_s, end_s]))
+        states = _by_second(seconds, starts[leg], verdicts[leg], np.interp(seconds, time_s, unrest))
+        ends = starts[leg] + WINDOW_S
         for a, b in stretches(states):
-            row = {
-                "state": _STATES[states[a]],
-                "start_s": float(edges[a]),
-                "end_s": float(edges[b]),
-            }
-            evidence = leg & (starts < edges[b]) & (starts + WINDOW_S > edges[a])
-            agreeing = evidence & ((verdicts > 0.5) == (row["state"] == ABNORMAL))
-            if row["state"] != NOT_ASSESSABLE and agreeing.any():
-                row["probability"] = float(verdicts[agreeing].mean())
-            if row["state"] == ABNORMAL:
-                row["channels"] = _drivers(model, inputs[agreeing])
-            rows.append(row)
+            held = slice(ends.searchsorted(edges[a], "right"), starts[leg].searchsorted(edges[b]))
+            row = _account(_STATES[states[a]], inputs[leg][held], verdicts[leg][held], model)
+            rows.append(row | {"start_s": float(edges[a]), "end_s": float(edges[b])})
     return rows
 
 
-def _by_second(seconds: Floats, starts: Floats, verdicts: Floats, unrest: Floats) -> np.ndarray:
+def _account(state: str, inputs: Floats, verdicts: Floats, model: StateModel) -> Row:
+    """A stretch's state, with the evidence from those of its windows that agree."""
+    row: Row = {"state": state}
+    agreeing = (verdicts > 0.5) == (state == ABNORMAL)
+    if state != NOT_ASSESSABLE and agreeing.any():
+        row["probability"] = float(verdicts[agreeing].mean())
+    if state == ABNORMAL:
+        row["channels"] = _drivers(model, inputs[agreeing])
+    return row
+
+
+def _by_second(seconds: Floats, starts: Floats, verdicts: Floats, unrest: Floats) -> Ints:
     """The index in `_STATES` of each second of one leg, from the windows that lie in it."""
-    firsts, lasts = (
-        np.searchsorted(seconds, starts - 1),
-        np.searchsorted(seconds, starts + WINDOW_S + 1),
-    )
-    covering = np.bincount(firsts, minlength=len(seconds) + 1) - np.bincount(
-        lasts, minlength=len(seconds) + 1
-    )
-    covered, abnormal = np.cumsum(covering)[:-1] > 0, np.zeros(len(seconds), bool)
+    firsts = np.searchsorted(seconds, starts - 1)
+    lasts = np.searchsorted(seconds, starts + WINDOW_S + 1)
+    opening, closing = (np.bincount(each, minlength=len(seconds) + 1) for each in (firsts, lasts))
+    covered, abnormal = np.cumsum(opening - closing)[:-1] > 0, np.zeros(len(seconds), bool)
     for a, b in runs(verdicts > 0.5):
         # Real trouble shows in each window that holds it, so one doubtful window alone is noise.
         if b - a > 1 or verdicts[a] > 0.9:
             onset = firsts[a] + _rise(unrest[firsts[a] : lasts[a]])
             ending = lasts[b - 1] - _rise(unrest[firsts[b - 1] : lasts[b - 1]][::-1])
-            abnormal[slice(onset, ending) if onset < ending else slice(firsts[a], lasts[b - 1])] = (
-                True
-            )
+            if onset >= ending:
+                onset, ending = firsts[a], lasts[b - 1]
+            abnormal[onset:ending] = True
     return covered * (1 + close_gaps(abnormal, 6))
 
 
@@ -120,7 +117,6 @@ def _rise(unrest: Floats) -> int:
 
 
 def _drivers(model: StateModel, inputs: Floats) -> str:
-    groups = np.array([np.append(name == _SERIES, False) for name in WINDOW_SERIES])
-    blame, names = model.blame(inputs, groups), list(WINDOW_SERIES)
+    blame, names = model.blame(inputs, _OF_EACH_SERIES), list(WINDOW_SERIES)
     strongest = [n for n in np.argsort(-blame)[:3] if blame[n] >= min(blame.max(), blame.max() / 3)]
     return ",".join(_ORDINARY[names[n]][1] for n in strongest)

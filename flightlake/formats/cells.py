@@ -58,7 +58,7 @@ def numbers(column: pa.Array, decimal: str = ".") -> Floats:
         return floats(column)
     text = trimmed(column)
     # Arrow is slow to fail on a column full of strange cells, so commas are looked for first.
-    if decimal == "." and not _has_comma(text):
+    if decimal == "." and not holds(text, b","):
         try:
             return floats(text)
         except pa.ArrowInvalid:
@@ -89,8 +89,9 @@ def _respelled(text: pa.Array, decimal: str) -> pa.Array:
     return pc.replace_substring(text, ",", ".")
 
 
-def _has_comma(text: pa.Array) -> bool:
-    return b"," in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+def holds(text: pa.Array, mark: bytes) -> bool:
+    """Whether any cell may have this character: a quick look before a slow pattern."""
+    return mark in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
 
 
 def _any(text: pa.Array, pattern: str) -> bool:
@@ -108,7 +109,7 @@ def _shows_decimal(text: pa.Array, mark: str) -> bool:
 def decimal_mark(columns: Iterable[pa.Array]) -> str:
     """A table has one, so any of its columns can settle what "3,534" is in the others."""
     texts = [each for each in columns if is_text(each)]
-    commas = [each for each in texts if _has_comma(each)]
+    commas = [each for each in texts if holds(each, b",")]
     if any(_shows_decimal(each, ",") for each in commas):
         return ","
     unclear = [

@@ -59,14 +59,20 @@ def _elapsed(read: Samples, alone: bool) -> Floats | None:
 
 
 def _tick(stamps: Floats) -> float:
-    steps = np.diff(np.unique(stamps[np.isfinite(stamps)]))
+    steps = _steps(stamps[np.isfinite(stamps)])
     return float(np.median(steps)) if len(steps) else np.inf
+
+
+def _steps(stamps: Floats) -> Floats:
+    """From each different stamp to the next. This sort is quick on what is already in order."""
+    steps = np.diff(np.sort(stamps, kind="stable"))
+    return steps[steps > 0]
 
 
 def _ticks(stamps: Floats) -> bool:
     """Whether the stamps can place the rows. A few rows at one time are a brief power-up."""
     known = stamps[np.isfinite(stamps)]
-    rounded = len(known) > 2 * len(np.unique(known)) and _tick(known) > _COARSEST_TICK_S
+    rounded = len(known) > 2 * (len(_steps(known)) + 1) and _tick(known) > _COARSEST_TICK_S
     return len(known) > 0 and (len(known) < 10 or not rounded)
 
 

@@ -95,6 +95,8 @@ def timestamps(
 ) -> tuple[Floats, bool]:
     """Seconds, and whether they count from 1970 (UTC unless a zone is given) or from midnight."""
     text = cells.trimmed(times)
+    if not cells.holds(text, b":"):
+        return np.full(len(text), np.nan), False
     if (clock := _plain_clock(text)) is not None:
         return on_days(clock, midnights)
     day, hour, minute, second, half, zone = pc.extract_regex(text, _TIMESTAMP).flatten()

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from flightlake.arrays import Floats, Ints
+from flightlake.arrays import Floats, Ints, Mask
 from flightlake.recording import Series, Track
 
 # A clock is set within minutes of power-up; a longer stretch out of order is a misplaced log.
@@ -89,7 +89,7 @@ def _spread(stamps: Floats) -> Floats:
     return stamps + places * np.repeat(_step(stamps) / np.maximum(per_tick, sizes), sizes)
 
 
-def _strays(stamps: Floats, step: float) -> np.ndarray:
+def _strays(stamps: Floats, step: float) -> Mask:
     """Stamps far from those on both sides, such as the row that keeps yesterday's date."""
     known = np.flatnonzero(np.isfinite(stamps))
     strays = np.zeros(len(stamps), bool)

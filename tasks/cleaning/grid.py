@@ -72,7 +72,7 @@ def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str])
         channels[name], filled = _laid_out(name, places[name], values, count, rate_hz)
         bridged[filled] |= BITS[name]
     if series.keys() >= set(_EULER) and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
-        whole = reduce(np.intersect1d, (places[name] for name in _EULER))
+        whole = reduce(_common, (places[name] for name in _EULER))
         angles = [series[name][1][np.searchsorted(places[name], whole)] for name in _EULER]
         _mend_vertical(channels, whole, angles, BRIDGE_S * rate_hz + 1)
     repairs["bridged_samples"] += int(np.count_nonzero(bridged))
@@ -85,6 +85,11 @@ def _places(stamps: Floats, rate_hz: float, first: int) -> Floats:
     nearest = np.rint(places)
     close = np.abs(places - nearest).max() < 0.45 and np.diff(nearest).all()
     return nearest if close else places
+
+
+def _common(places: Floats, others: Floats) -> Floats:
+    # They are usually the same, and intersecting sorts them.
+    return places if np.array_equal(places, others) else np.intersect1d(places, others)
 
 
 def _laid_out(
