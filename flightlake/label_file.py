@@ -1,5 +1,6 @@
 """Reading a labels CSV, with every bad row reported by its line number."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from flightlake.wording import counted
 
 _COLUMNS = ("file", "start_s", "end_s", "label")
 _MOST_BYTES = 64 * 2**20
+# The apostrophe that keeps a spreadsheet from running a cell is no part of its text.
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class LabelRow:
     label: str
     # None stands for the whole flight.
     span: tuple[float, float] | None
+    # From an optional column. It still names the flight once its file has been overwritten.
+    flight_id: str = ""
 
 
 class LabelsError(UsageError):
@@ -41,13 +46,20 @@ def read_label_rows(path: Path) -> tuple[list[LabelRow], list[tuple[int, str]]]:
     )
     if header is None:
         raise UsageError(f"{path} needs a header of {','.join(_COLUMNS)}, saved as UTF-8 CSV")
-    places = [list(map(columns.plain, header.names)).index(name) for name in wanted]
+    names = list(map(columns.plain, header.names))
     lines = enumerate(source.text().splitlines()[header.line + 1 :], header.line + 2)
     split = [
         (line, row) for line, text in lines if any(row := delimited.split(text, header.separator))
     ]
-    width = len(header.names)
-    files, starts, ends, labels = ([(row + [""] * width)[at] for _, row in split] for at in places)
+    width = len(names)
+
+    def column(name: str) -> list[str]:
+        if columns.plain(name) not in names:
+            return [""] * len(split)
+        at = names.index(columns.plain(name))
+        return [_FORMULA_GUARD.sub("", (row + [""] * width)[at]) for _, row in split]
+
+    files, starts, ends, labels, flight_ids = map(column, (*_COLUMNS, "flight_id"))
     times = [pa.array(each, pa.string()) for each in (starts, ends)]
     try:
         mark = cells.decimal_mark(times)
@@ -58,17 +70,16 @@ def read_label_rows(path: Path) -> tuple[list[LabelRow], list[tuple[int, str]]]:
     spans = zip(*(cells.numbers(each, mark).tolist() for each in times), strict=True)
 
     rows, problems = [], []
-    for (line, row), file, start, end, label, span in zip(
-        split, files, starts, ends, labels, spans, strict=True
+    for (line, row), file, start, end, label, span, flight_id in zip(
+        split, files, starts, ends, labels, spans, flight_ids, strict=True
     ):
         if any(row[width:]):
             problems.append((line, "there are more cells than the header has"))
         elif problem := _problem(file, start, end, label, span):
             problems.append((line, problem))
         else:
-            rows.append(
-                LabelRow(line, file, "_".join(label.lower().split()), span if start else None)
-            )
+            name = "_".join(label.lower().split())
+            rows.append(LabelRow(line, file, name, span if start else None, flight_id))
     return rows, problems
 
 

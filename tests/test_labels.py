@@ -99,3 +99,26 @@ def test_rejecting_a_maneuver_does_not_call_the_stretch_normal(read):
         assert [
             each.label for labels in read(text, "states").values() for each in labels
         ] == expected
+
+
+def test_a_flight_id_outlasts_the_overwriting_of_its_file(tmp_path):
+    circuit().to_csv(tmp_path / "QAR.csv", index=False)
+    (first,) = ingest(tmp_path / "lake", tmp_path / "QAR.csv").query("from flights").flight_id
+    circuit(seed=1).to_csv(tmp_path / "QAR.csv", index=False)
+    lake, labels = ingest(tmp_path / "lake", tmp_path / "QAR.csv"), tmp_path / "labels.csv"
+
+    labels.write_text(f"file,start_s,end_s,label,flight_id\nQAR.csv,250,278,orbit,{first}\n")
+    assert labels_in_lake(labels, "maneuvers", lake) == {first: [Label(250, 278, "orbit")]}
+    labels.write_text(labels.read_text().replace(first, ""))
+    assert first not in labels_in_lake(labels, "maneuvers", lake)
+
+
+def test_an_unknown_flight_id_is_not_passed_over_for_the_file(read):
+    with pytest.raises(LabelsError) as refused:
+        read("file,start_s,end_s,label,flight_id\na/log.csv,250,278,orbit,f0\n")
+    assert "the flight f0 is not in the lake" in refused.value.details[0]
+
+
+def test_the_apostrophe_before_a_formula_is_no_part_of_the_label(read):
+    (labels,) = read(CLEAN.replace("steep_turn", "'=1+1") + "a/log.csv,1,9,'eight'\n").values()
+    assert [each.label for each in labels] == ["'eight'", "=1+1"]

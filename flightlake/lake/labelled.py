@@ -17,11 +17,14 @@ from flightlake.spans import overlap
 # By flight id.
 FlightLabels = dict[str, list[Label]]
 _SLACK_S = 2
-_SHORTEST_MANEUVER_S, _LONGEST_MANEUVER_S = 1, 1800
+SHORTEST_MANEUVER_S, LONGEST_MANEUVER_S = 1, 1800
+# A name this like a known one is a slip; stretches that overlap this much are the same one.
+MISSPELT, SAME_STRETCH = 0.88, 0.8
+NOT_MANEUVERS = (*PHASES, NORMAL, ABNORMAL)
 
 # One file may hold every kind of label; each task takes its own.
 _BELONGS: dict[str, Callable[[str], bool]] = {
-    "maneuvers": lambda name: name not in (*PHASES, NORMAL, ABNORMAL),
+    "maneuvers": lambda name: name not in NOT_MANEUVERS,
     "phases": lambda name: name in PHASES,
     "states": lambda name: name in (NORMAL, ABNORMAL),
 }
@@ -39,7 +42,7 @@ class _Recorded(NamedTuple):
 def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
     """The task's labels by flight, or a `LabelsError` that lists every bad row."""
     rows, problems = read_label_rows(path)
-    recorded = _recordings_by_name(lake)
+    by_name, by_id = _recordings_by_name(lake), _recordings_by_id(lake)
     taken: defaultdict[str, list[tuple[int, Label]]] = defaultdict(list)
     # Beside maneuver labels `other` rejects a maneuver, which does not make the stretch normal.
     names = {row.label for row in rows}
@@ -51,9 +54,10 @@ def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
         rows = [replace(row, label=NORMAL) if row.label == OTHER else row for row in rows]
     for row in rows:
         try:
-            _check_spelling(row.label, (*CATALOGUE, *PHASES, NORMAL, ABNORMAL, OTHER))
+            _check_spelling(row.label, (*CATALOGUE, *NOT_MANEUVERS, OTHER))
             if _BELONGS[task](row.label):
-                for flight_id, label in _placed(row, task, recorded[_parts(row.file)[-1]]):
+                flights = _identified(row, by_id) if row.flight_id else _named(row, by_name)
+                for flight_id, label in _placed(row, task, flights):
                     _check(label, task, taken[flight_id])
                     taken[flight_id].append((row.line, label))
         except ValueError as error:
@@ -92,9 +96,30 @@ def _recordings_by_name(lake: Lake) -> defaultdict[str, list[_Recorded]]:
     return by_name
 
 
-def _placed(row: LabelRow, task: str, named: list[_Recorded]) -> list[tuple[str, Label]]:
+def _recordings_by_id(lake: Lake) -> dict[str, _Recorded]:
+    """Each flight under its id, and under those that earlier readings of its file gave it."""
+    sql = """
+        with ids as (
+            select flight_id as id, kept_flight_id as flight_id, path from duplicates
+            union select flight_id, flight_id, path from flights
+        )
+        select id, path, flight_id, start_s, end_s, 'processed', checks
+        from ids join flights using (flight_id, path)
+    """
+    return {key: _Recorded(*row) for key, *row in lake.run(sql, lambda result: result.fetchall())}
+
+
+def _identified(row: LabelRow, by_id: dict[str, _Recorded]) -> dict[str, _Recorded]:
+    if row.flight_id not in by_id:
+        raise ValueError(
+            f"the flight {row.flight_id} is not in the lake, or another recording has replaced it"
+        )
+    return {by_id[row.flight_id].flight_id: by_id[row.flight_id]}
+
+
+def _named(row: LabelRow, by_name: defaultdict[str, list[_Recorded]]) -> dict[str, _Recorded]:
     ending = _parts(row.file)
-    matches = [each for each in named if _parts(each.path)[-len(ending) :] == ending]
+    matches = [each for each in by_name[ending[-1]] if _parts(each.path)[-len(ending) :] == ending]
     paths = sorted({each.path for each in matches})
     if not paths:
         raise ValueError(f"no processed file's path ends in '{row.file}'")
@@ -105,6 +130,10 @@ def _placed(row: LabelRow, task: str, named: list[_Recorded]) -> list[tuple[str,
         raise ValueError(
             f"'{row.file}' has no flight of its own: its status is {matches[0].status}"
         )
+    return flights
+
+
+def _placed(row: LabelRow, task: str, flights: dict[str, _Recorded]) -> list[tuple[str, Label]]:
     if not any(task in each.checks.split(",") for each in flights.values()):
         raise ValueError(
             f"'{row.file}' lacks the channels for {task}; `flightlake inspect` lists them"
@@ -124,7 +153,7 @@ def _placed(row: LabelRow, task: str, named: list[_Recorded]) -> list[tuple[str,
 
 def _check_spelling(name: str, known: Collection[str]) -> None:
     """A slip of the keyboard would otherwise become a new class."""
-    close = difflib.get_close_matches(name, known, n=1, cutoff=0.88)
+    close = difflib.get_close_matches(name, known, n=1, cutoff=MISSPELT)
     if (
         close
         and close[0] not in name.split("_")
@@ -136,10 +165,10 @@ def _check_spelling(name: str, known: Collection[str]) -> None:
 
 def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
     timed = task == "maneuvers" and label.label != OTHER
-    if timed and not _SHORTEST_MANEUVER_S <= label.end_s - label.start_s <= _LONGEST_MANEUVER_S:
+    if timed and not SHORTEST_MANEUVER_S <= label.end_s - label.start_s <= LONGEST_MANEUVER_S:
         raise ValueError(
-            f"a maneuver lasts {_SHORTEST_MANEUVER_S} to {_LONGEST_MANEUVER_S} s, start to end"
+            f"a maneuver lasts {SHORTEST_MANEUVER_S} to {LONGEST_MANEUVER_S} s, start to end"
         )
     for line, other in earlier:
-        if other.label != label.label and overlap(other.span, label.span) > 0.8:
+        if other.label != label.label and overlap(other.span, label.span) > SAME_STRETCH:
             raise ValueError(f"line {line} calls the same stretch '{other.label}'")
