@@ -15,6 +15,8 @@ from flightlake.models.sdnn import MARGIN, Inputs, Sdnn, Verdicts
 from flightlake.models.stored import Weights
 from flightlake.models.uadtw import STEPS, Standard, Uadtw
 
+LIKELY = 0.5
+
 
 @dataclass(frozen=True)
 class Find(Label):
@@ -65,14 +67,12 @@ class Recogniser:
     def names(self) -> list[str]:
         return list(self.uadtw.standards)
 
-    def find(self, motion: Motion, wanted: Collection[str]) -> list[Find]:
-        """Every likely maneuver, most confident first. They may overlap."""
+    def find(self, motion: Motion, wanted: Collection[str], least: float = LIKELY) -> list[Find]:
+        """Every maneuver likelier than `least`, most confident first. They may overlap."""
         spans, _ = self.uadtw.search(motion, wanted)
         # Two looks move each candidate onto its maneuver, and a third judges it there.
         moved = self.look(motion, spans_of(self.look(motion, spans, least=0.05)), least=0.05)
-        return [
-            find for find in self.look(motion, spans_of(moved), least=0.5) if find.label in wanted
-        ]
+        return [find for find in self.look(motion, spans_of(moved), least) if find.label in wanted]
 
     def look(self, motion: Motion, spans: Floats, least: float) -> list[Find]:
         """The spans to which SDNN gives over `least` for some maneuver, as it would trim them."""

@@ -11,8 +11,8 @@ from flightlake.flight import Flight, Signals
 from flightlake.labels import OTHER, Label
 from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.motion import NEEDS, Motion
-from flightlake.models.recogniser import Find, spans_of
-from flightlake.profile import Category
+from flightlake.models.recogniser import LIKELY, Find, spans_of
+from flightlake.profile import Category, Profile
 from flightlake.spans import overlap, runs, shared_s
 
 TURNS = tuple(name for name, each in CATALOGUE.items() if each.turn)
@@ -23,6 +23,8 @@ _SLACK = 0.1
 # A turn that meets its definition is lost only if SDNN is this sure that it is something else.
 _LEAST_TURN_BELIEF = 0.02
 _STALL_SHARE = 0.93
+# Below this belief a candidate is no near miss, and not worth a person's time.
+_NEARLY = 0.15
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,19 @@ class Search:
     # "best", or one method by itself: "sdnn", "lstm" or "uadtw".
     recogniser: str = "best"
 
+    @classmethod
+    def of(cls, category: Category, profile: Profile) -> "Search":
+        return cls(category, (*profile.maneuvers, *profile.intended), profile.recogniser)
+
     @property
     def wanted(self) -> list[str]:
         # An airliner's upset can look like an aileron roll, and must not be filed as one.
         everything = self.category == "trainer"
         return [name for name in CATALOGUE if everything or name in (*TURNS, *self.also)]
+
+    def among(self, taught: Collection[str]) -> list[str]:
+        """Those wanted of the names that users have taught."""
+        return [name for name in taught if name in self.wanted or name not in CATALOGUE]
 
 
 def can_find_maneuvers(signals: Signals) -> bool:
@@ -62,6 +72,27 @@ def find_maneuvers(
     rejected = [Find(*each.span, OTHER) for each in labels if each.label == OTHER]
     found = [find for find in found if not _crowded_out(find, _near(find, rejected))]
     return without_overlaps([*given, *found])
+
+
+def near_misses(
+    flight: Flight, smooth: Signals, search: Search, model: ManeuverModel, found: Sequence[Label]
+) -> list[Find]:
+    """Clear of what was `found`: what SDNN was too unsure of, or its definition refused."""
+    if not can_find_maneuvers(smooth):
+        return []
+    motion = Motion.of(smooth, flight.airborne)
+    turns = airborne_turns(flight.signals, motion)
+    misses = [
+        find
+        for find in model.catalogued.find(motion, search.wanted, _NEARLY)
+        if find.confidence <= LIKELY or not _confirmed(find, flight, turns)
+    ]
+    if model.taught:
+        figures = [name for name in search.among(model.taught.names) if not name.startswith(NOT)]
+        taught = model.taught.find(motion.either_way_round(), figures, _NEARLY)
+        misses += [find for find in taught if find.confidence <= LIKELY]
+    others = [Find(*each.span, each.label) for each in found]
+    return resolved([find for find in misses if not _crowded_out(find, _near(find, others))])
 
 
 def proposals(
@@ -139,8 +170,7 @@ def _with_taught(
 ) -> list[Find]:
     """A taught figure wins over the catalogue's maneuvers inside it."""
     assert model.taught
-    wanted = [name for name in model.taught.names if name in search.wanted or name not in CATALOGUE]
-    taught = model.taught.find(motion, wanted)
+    taught = model.taught.find(motion, search.among(model.taught.names))
     vetoes = [find for find in taught if find.label.startswith(NOT)]
     found = [
         find

@@ -113,13 +113,13 @@ def with_earlier_labels(request: Request) -> Request:
         (key, zero, airborne_s), (old_zero, old_airborne_s) = clocks[old_id], earlier["clock"]
         by_s = old_zero - zero if old_zero and zero else airborne_s - old_airborne_s
         new, old = labels.get(key, []), (Label(*each).shifted(by_s) for each in earlier["labels"])
-        kept = [each for each in old if not any(_overrules(other, each) for other in new)]
+        kept = [each for each in old if not any(overrules(other, each) for other in new)]
         labels[key] = sorted(new + kept, key=lambda each: each.span)
         complete |= {key} if earlier["complete"] and key == old_id else set()
     return replace(request, labels=dict(sorted(labels.items())), complete=frozenset(complete))
 
 
-def _overrules(new: Label, old: Label) -> bool:
+def overrules(new: Label, old: Label) -> bool:
     return 2 * shared_s(new.span, old.span) > min(each.end_s - each.start_s for each in (new, old))
 
 
