@@ -1,13 +1,67 @@
 """`flightlake report` and `flightlake review`."""
 
-from flightlake.cli import options
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flightlake.cli import options, printing
+from flightlake.cli.learning import spinner
+from flightlake.errors import UsageError
+
+OutOption = Annotated[Path, typer.Option(help="The HTML file to write.")]
+FleetOption = Annotated[str | None, typer.Option(help="Only this fleet's flights.")]
 
 
-def report(lake: options.LakeOption = options.DEFAULT_LAKE) -> None:
+def report(
+    flight_id: Annotated[
+        str | None, typer.Argument(help="The flight to debrief. Without it, the fleet's page.")
+    ] = None,
+    out: OutOption = Path("report.html"),
+    fleet: FleetOption = None,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+) -> None:
     """Write a flight's debrief page, or the fleet's page."""
-    raise NotImplementedError
+    from flightlake.tasks import pages
+
+    if flight_id is None:
+        _write(out, lambda: pages.fleet_report(lake, fleet=fleet))
+    elif fleet is None:
+        _write(out, lambda: pages.flight_report(flight_id, lake))
+    else:
+        raise UsageError("give a flight or --fleet, not both")
 
 
-def review(lake: options.LakeOption = options.DEFAULT_LAKE) -> None:
+def review(
+    out: OutOption = Path("review.html"),
+    labels: Annotated[
+        Path | None, typer.Option(help="Labels not yet trained on, to skip and to save again.")
+    ] = None,
+    fleet: FleetOption = None,
+    flight: Annotated[
+        list[str] | None, typer.Option(help="Only this flight; repeat it for more.")
+    ] = None,
+    count: Annotated[int, typer.Option(min=1, help="How many candidates to offer.")] = 50,
+    search: Annotated[
+        int, typer.Option(min=0, help="How many flights to search for near misses.")
+    ] = 20,
+    lake: options.LakeOption = options.DEFAULT_LAKE,
+) -> None:
     """Write a page on which to confirm or correct maneuvers."""
-    raise NotImplementedError
+    from flightlake.tasks import pages
+
+    def page() -> str:
+        with spinner("Choosing candidates"):
+            return pages.review(
+                lake, fleet=fleet, flights=flight or (), labels=labels, count=count, search=search
+            )
+
+    _write(out, page)
+
+
+def _write(out: Path, page: Callable[[], str]) -> None:
+    if out.is_dir() or not out.parent.is_dir():
+        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
+    out.write_text(page(), encoding="utf-8")
+    print(f"Wrote {printing.printable(str(out))}; open it in a browser")

@@ -1,0 +1,114 @@
+"""One maneuver on the debrief page: its measures, tolerances, standard and attention."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flightlake.catalogue.standards import Tolerance
+from flightlake.flight import Signals
+from flightlake.lake.rows import Row
+from flightlake.report.page import words
+from flightlake.report.series import listed
+
+_MOMENTS_NAMED = 3
+# Where a column's own name would not do.
+_TITLES = {
+    "altitude_change_ft": "Exit altitude less entry",
+    "airspeed_change_kt": "Exit airspeed less entry",
+    "roll_out_error_deg": "Roll-out, past the mark",
+    "peak_normal_g": "Peak load",
+}
+# The plot on which a measure's tolerance is shaded, and whether to add the entry value to it.
+_SHADED = {
+    "altitude_deviation_ft": ("altitude_ft", True),
+    "airspeed_deviation_kt": ("airspeed_kt", True),
+    "heading_deviation_deg": ("heading_deg", False),
+    "altitude_change_ft": ("altitude_ft", True),
+    "airspeed_change_kt": ("airspeed_kt", True),
+    "mean_bank_deg": ("roll_deg", False),
+    "peak_bank_deg": ("roll_deg", False),
+    "peak_normal_g": ("normal_g", False),
+}
+
+
+class Judged(NamedTuple):
+    title: str
+    value: float | None
+    tolerance: Tolerance
+    missed: bool
+
+
+@dataclass(frozen=True)
+class Maneuver:
+    # Its row in `maneuvers`.
+    row: Row
+    tolerances: Sequence[Tolerance]
+    # The nearest standard sequence, laid over the maneuver's time. Bank is to either side.
+    standard: Signals | None
+    # SDNN's weight on each moment, as the channel `weight`.
+    attention: Signals | None
+
+    @property
+    def close_up(self) -> tuple[float, float]:
+        """With as much before and after it as SDNN sees."""
+        margin_s = (self.row["end_s"] - self.row["start_s"]) / 4
+        return round(self.row["start_s"] - margin_s, 2), round(self.row["end_s"] + margin_s, 2)
+
+    def judged(self) -> list[Judged]:
+        missed = (self.row["missed"] or "").split(",")
+        return [
+            Judged(_title(each.column), self.row[each.column], each, each.name in missed)
+            for each in self.tolerances
+        ]
+
+    def weighed_most_s(self) -> list[float]:
+        """The highest separate peaks of attention, in order of time."""
+        if self.attention is None:
+            return []
+        weight = self.attention["weight"]
+        padded = np.pad(weight, 1)
+        peaks = (weight > padded[:-2]) & (weight >= padded[2:]) & (weight > weight.max() / 2)
+        highest = sorted(np.flatnonzero(peaks).tolist(), key=lambda n: -weight[n])
+        return sorted(map(self.attention.at, highest[:_MOMENTS_NAMED]))
+
+    def drawn(self) -> dict[str, Any]:
+        return {
+            "close_up": self.close_up,
+            "standard": _listed(self.standard, 2),
+            "attention": _listed(self.attention, 3),
+            "bands": [band for each in self.tolerances if (band := self._band(each))],
+        }
+
+    def _band(self, tolerance: Tolerance) -> dict[str, Any] | None:
+        if tolerance.column not in _SHADED:
+            return None
+        channel, from_entry = _SHADED[tolerance.column]
+        base = self.row[f"entry_{channel}"] if from_entry else 0
+        if base is None:
+            return None
+        low = -tolerance.high if "deviation" in tolerance.column else tolerance.low
+        # What is judged at the exit alone is shaded from there on.
+        at_exit = "change" in tolerance.column
+        span = (
+            (self.row["end_s"], self.close_up[1])
+            if at_exit
+            else (self.row["start_s"], self.row["end_s"])
+        )
+        return {
+            "channel": channel,
+            "span": listed(np.array(span), 2),
+            "range": listed(base + np.array([low, tolerance.high]), 2),
+        }
+
+
+def _title(column: str) -> str:
+    return _TITLES.get(column) or words(column.rpartition("_")[0])
+
+
+def _listed(signals: Signals | None, decimals: int) -> dict[str, Any] | None:
+    if signals is None:
+        return None
+    channels = {name: listed(values, decimals) for name, values in signals.channels.items()}
+    return channels | {"time_s": listed(signals.time_s, 1)}

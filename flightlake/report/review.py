@@ -1,0 +1,95 @@
+"""The page on which a person confirms, relabels, trims or rejects maneuvers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from flightlake.catalogue import CATALOGUE
+from flightlake.flight import Signals
+from flightlake.labels import OTHER, Label
+from flightlake.lake import labelled
+from flightlake.lake.rows import Row
+from flightlake.report.page import file_name, render, utc
+from flightlake.report.series import series
+
+_POINTS = 600
+_LEAST_CONTEXT_S = 15
+
+
+@dataclass(frozen=True)
+class Candidate:
+    # Its row in `flights`.
+    flight: Row
+    proposed: Label
+    confidence: float
+    # Why the recogniser left it out. None for a maneuver that is in the lake.
+    near_miss: str | None
+    # The stretch that `context` gives, and the flight's other maneuvers.
+    signals: Signals
+    neighbours: Sequence[Label]
+
+
+@dataclass(frozen=True)
+class Review:
+    candidates: Sequence[Candidate]
+    # The users' own names, to offer beside the catalogue's.
+    names: Sequence[str]
+    # Flights with labels that are saved again beside the new ones.
+    earlier: Sequence[tuple[Row, Sequence[Label]]]
+
+
+def context(signals: Signals, proposed: Label) -> Signals:
+    """The stretch that is plotted, within which the ends can be moved."""
+    margin_s = max((proposed.end_s - proposed.start_s) / 2, _LEAST_CONTEXT_S)
+    around = signals.between(proposed.start_s - margin_s, proposed.end_s + margin_s)
+    # Copies, so that the rest of the flight can be let go.
+    copies = {name: values.copy() for name, values in around.channels.items()}
+    return Signals(around.rate_hz, around.start_s, copies)
+
+
+def review_page(review: Review) -> str:
+    data = {
+        "candidates": list(map(_drawn, review.candidates)),
+        "earlier": [_label_row(flight, each) for flight, some in review.earlier for each in some],
+        "names": dict.fromkeys(review.names, "")
+        | {name: each.definition for name, each in CATALOGUE.items()},
+        # What `train` would refuse, the page refuses first.
+        "rules": {
+            "other": OTHER,
+            "not_maneuvers": labelled.NOT_MANEUVERS,
+            "shortest_s": labelled.SHORTEST_MANEUVER_S,
+            "longest_s": labelled.LONGEST_MANEUVER_S,
+            "misspelt": labelled.MISSPELT,
+            "same_stretch": labelled.SAME_STRETCH,
+        },
+    }
+    return render(
+        "review.html", candidates=review.candidates, data=data if review.candidates else None
+    )
+
+
+def _label_row(flight: Row, label: Label) -> dict[str, Any]:
+    return {
+        "file": flight["path"],
+        "start_s": round(label.start_s, 2),
+        "end_s": round(label.end_s, 2),
+        "label": label.label,
+        "flight_id": flight["flight_id"],
+    }
+
+
+def _drawn(candidate: Candidate) -> dict[str, Any]:
+    flight, signals = candidate.flight, candidate.signals
+    about = (file_name(flight["path"]), flight["fleet"], utc(flight["start_time"]))
+    return {
+        "proposed": _label_row(flight, candidate.proposed),
+        "about": " · ".join(filter(None, about)),
+        "confidence": candidate.confidence,
+        "near_miss": candidate.near_miss,
+        "series": series(signals, _POINTS),
+        "neighbours": [
+            asdict(each)
+            for each in candidate.neighbours
+            if each.end_s > signals.start_s and each.start_s < signals.end_s
+        ],
+    }

@@ -1,0 +1,42 @@
+"""The pages, each as the text of one HTML file. These gather what `flightlake.report` draws."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from flightlake.lake import Lake
+
+
+def flight_report(flight_id: str, lake: str | Path = "lake") -> str:
+    """A flight's debrief. The id of a superseded copy leads to the flight that was kept."""
+    from flightlake.report.debrief import debrief_page
+    from flightlake.tasks.pages.debrief import gather_debrief
+
+    return debrief_page(gather_debrief(Lake(lake), flight_id))
+
+
+def fleet_report(lake: str | Path = "lake", *, fleet: str | None = None) -> str:
+    """Hours, grades and rates for one fleet, or for every flight in the lake."""
+    from flightlake.report.fleet import fleet_page
+    from flightlake.tasks.pages.fleet import gather_fleet
+
+    return fleet_page(gather_fleet(Lake(lake), fleet))
+
+
+def review(
+    lake: str | Path = "lake",
+    *,
+    fleet: str | None = None,
+    flights: Collection[str] = (),
+    labels: str | Path | None = None,
+    count: int = 50,
+    search: int = 20,
+) -> str:
+    """The `count` candidates most worth a person's time, with near misses from `search` flights.
+
+    What `labels` holds is not offered again, and is saved again with the new decisions.
+    """
+    from flightlake.report.review import review_page
+    from flightlake.tasks.pages.review import Scope, gather_review
+
+    scope = Scope(fleet, flights, count, search)
+    return review_page(gather_review(Path(lake), scope, Path(labels) if labels else None))

@@ -1,0 +1,70 @@
+"""What the recogniser made of a maneuver, in a pilot's units and without loading a network."""
+
+import json
+
+import numpy as np
+
+from flightlake import attitude
+from flightlake.arrays import Floats, fill_gaps
+from flightlake.flight import Signals
+from flightlake.lake.model_store import ModelStore
+from flightlake.lake.rows import Row
+from flightlake.models.motion import SERIES
+from flightlake.models.stored import Weights
+from flightlake.tasks.versions import model_file
+
+_GRAVITY, _LOAD = slice(0, 3), SERIES.index("load")
+# SDNN sees this share of a maneuver's duration beyond each end, and two inputs besides moments.
+_MARGIN, _OTHER_INPUTS = 0.25, 2
+
+
+def standard_sequences(models: ModelStore, version: str) -> dict[str, Floats]:
+    """Each maneuver's standard sequences in that version of the model."""
+    trained = models.path(version) if version in models.versions() else None
+    weights = Weights.load(trained or model_file("maneuvers"))
+    # The catalogue's come last, since a name that was also taught is still the catalogue's.
+    recognisers = (
+        weights.inner(name) for name in ("taught", "catalogued") if name in weights.settings
+    )
+    return {
+        name: each.arrays[f"standards/{n}"]
+        for each in recognisers
+        for n, name in enumerate(each.settings["standards"])
+    }
+
+
+def nearest_standard(row: Row, signals: Signals, sequences: Floats | None) -> Signals | None:
+    """The sequence nearest in attitude to what was flown, as pitch, bank and load over its time."""
+    stretch = signals.between(row["start_s"], row["end_s"])
+    if sequences is None or len(stretch) < 2:
+        return None
+    step_s = (row["end_s"] - row["start_s"]) / sequences.shape[1]
+    instants_s = row["start_s"] + (np.arange(sequences.shape[1]) + 0.5) * step_s
+    gravity = attitude.gravity(stretch.first_of("pitch_deg"), stretch.first_of("roll_deg"))
+    flown = np.column_stack(
+        [np.interp(instants_s, stretch.time_s, fill_gaps(each)) for each in gravity.T]
+    )
+    apart = _to_either_side(sequences[..., _GRAVITY]) - _to_either_side(flown)
+    nearest = sequences[(apart**2).sum(axis=(1, 2)).argmin()].astype(np.float64)
+    forward, sideways, down = _to_either_side(nearest[:, _GRAVITY]).T
+    channels = {
+        "pitch_deg": np.degrees(np.arctan2(-forward, np.hypot(sideways, down))),
+        "roll_deg": np.degrees(np.arctan2(sideways, down)),
+        "normal_g": 1 + np.sinh(2 * nearest[:, _LOAD]),
+    }
+    return Signals(1 / step_s, instants_s[0], channels)
+
+
+def _to_either_side(gravity: Floats) -> Floats:
+    return np.where([False, True, False], np.abs(gravity), gravity)
+
+
+def attention(row: Row) -> Signals | None:
+    """None for a label that the model did not also find."""
+    if row["attention"] is None:
+        return None
+    weights = np.array(json.loads(row["attention"])[:-_OTHER_INPUTS])
+    duration_s = row["end_s"] - row["start_s"]
+    step_s = duration_s * (1 + 2 * _MARGIN) / len(weights)
+    first_s = row["start_s"] - _MARGIN * duration_s + step_s / 2
+    return Signals(1 / step_s, first_s, {"weight": weights})

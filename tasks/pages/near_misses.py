@@ -1,0 +1,29 @@
+"""A stored flight searched again, for what the recogniser nearly accepted."""
+
+from collections.abc import Sequence
+
+from threadpoolctl import threadpool_limits
+
+from flightlake.labels import Label
+from flightlake.lake import Lake
+from flightlake.lake.rows import Row
+from flightlake.models.recogniser import LIKELY, Find
+from flightlake.profile import Profile
+from flightlake.tasks.denoise import denoise
+from flightlake.tasks.maneuvers import Search, near_misses
+from flightlake.tasks.pinned import load_models
+from flightlake.tasks.stored_flight import flight_from
+
+
+def search_again(lake: Lake, row: Row, found: Sequence[Label]) -> list[tuple[Find, str]]:
+    """Each near miss of the flight in this row of `flights`, and why it was left out."""
+    flight = flight_from(row, lake.rows_of(row, "signals"))
+    search = Search.of(row["category"], Profile.model_validate_json(row["profile"]))
+    model = load_models(lake.models.pins(), row["fleet"]).maneuvers
+    # The networks are so small that further threads only wait for one another.
+    with threadpool_limits(1):
+        misses = near_misses(flight, denoise(flight.signals), search, model, found)
+    return [
+        (find, "it fails its definition" if find.confidence > LIKELY else "the model was unsure")
+        for find in misses
+    ]

@@ -1,0 +1,89 @@
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsers import chromium
+from lakes import ingest
+from synthetic import START, circuit, dated
+
+from flightlake.labels import Label
+from flightlake.lake import Lake
+from flightlake.simulator import RECORDERS, fly_sortie, record
+from flightlake.tasks.pinned import load_models
+from flightlake.tasks.training import courses
+from flightlake.tasks.training.request import Request
+
+# A formula, markup, quotes, and the end of the script that holds a page's data.
+HOSTILE = "=1+<img_src=x><b>&amp;\"'</script><!--"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def school(tmp_path_factory):
+    """A lake with one flight of each awkward kind, and hostile text wherever a user's can go."""
+    card = tmp_path_factory.mktemp("school")
+    lake, name = card / "lake", HOSTILE.replace("/", "") + ".csv"
+    figures = ("steep_turn", "loop", "immelmann", "aileron_roll", "chandelle")
+    sortie = pd.DataFrame(record(fly_sortie("T37", 1, figures, ()), RECORDERS["garmin"], 1))
+    steep, shallow = circuit(seed=1), circuit(seed=4)
+    steep.loc[300:310, "roll_deg"] = [10, 25, 40, 55, 66, 70, 66, 55, 40, 25, 10]
+    # Round and round at a bank just short of steep, but for less than an orbit.
+    shallow["roll_deg"] = np.interp(shallow.time_s, [250, 253, 290, 293], [0, 33, 33, 0])
+    shallow["heading_deg"] = (np.cumsum(shallow.roll_deg) / 4.4).round(1) % 360
+    shallow["normal_g"] = (1 / np.cos(np.radians(shallow.roll_deg))).round(2)
+    frames = {
+        f"jets/{name}": dated(sortie, aircraft=HOSTILE),
+        "club/steep.csv": dated(steep, START.replace(month=1), "N1"),
+        "club/steep-cut.csv": dated(steep[40:560], START.replace(month=1), "N1"),
+        "club/calm.csv": dated(circuit(seed=2), START.replace(month=3), "N1"),
+        "club/shallow.csv": shallow,
+        "club/bare.csv": circuit(seed=3)[["time_s", "altitude_ft", "airspeed_kt"]],
+    }
+    for path, frame in frames.items():
+        (card / path).parent.mkdir(exist_ok=True)
+        frame.to_csv(card / path, index=False)
+    (card / "club/profile.toml").write_text('fleet = "club"')
+    (card / "club" / name).write_bytes(bytes(999))
+    (card / "jets/profile.toml").write_text(
+        f"fleet = '''{HOSTILE} '''\nintended = {list(figures)}\n"
+        "[standards.steep_turn]\naltitude_ft = 1"
+    )
+    flights = ingest(lake, card / "jets", card / "club").query("from flights")
+    ids = {Path(each.path).stem: each.flight_id for each in flights.itertuples()}
+    ids["sortie"] = ids.pop(Path(name).stem)
+
+    _label(lake, ids["sortie"], "aileron_roll", HOSTILE)
+    _forecast(lake, [ids["calm"], ids["steep"]])
+    return SimpleNamespace(
+        path=lake,
+        lake=ingest(lake, card / "jets", card / "club"),
+        ids=ids,
+        hostile=HOSTILE,
+        hostile_file=name,
+    )
+
+
+def _label(path, flight_id, maneuver, name):
+    """Store a version that holds a user's label, without the minute that teaching takes."""
+    lake = Lake(path)
+    sql = f"select start_s, end_s from maneuvers where maneuver = '{maneuver}'"
+    request = Request(
+        "maneuvers", path, labels={flight_id: [Label(*lake.query(sql).iloc[0], name)]}
+    )
+    shipped = load_models(lake.models.pins(), None).maneuvers
+    weights = replace(shipped, labelled=request.from_lift_off()).weights().to_bytes()
+    lake.models.register("maneuvers", weights, request.stored_labels(), {}, "*", True)
+
+
+def _forecast(path, flights):
+    labels = {key: [] for key in flights}
+    trained = courses.train_forecaster(Request("forecast", path, labels=labels, methods=("ridge",)))
+    Lake(path).models.register("forecast", trained.weights, b"{}", trained.about, "club", True)
