@@ -1,21 +1,77 @@
 """The real commands, on the real Flight Coach flights and on made-up ones."""
 
+from types import SimpleNamespace
+
 import pandas as pd
+import pytest
+from browsers import chromium, data_of, opened, press, relabel, saved
 from lakes import ingest, run
 from synthetic import circuit
 
+from flightlake import flows
+from flightlake.flows.runtime import cores, orchestration
 from flightlake.labels import Label
+from flightlake.lake import Lake
+from flightlake.spans import overlap
+from flightlake.tasks.pages import review
 from flightlake.tasks.training.matching import is_right
 
 
-def test_taught_from_one_flight_a_schedule_it_finds_the_figures_in_the_others(recordings, tmp_path):
-    folder, lake = recordings / "flightcoach", tmp_path / "lake"
-    labels, taught = pd.read_csv(folder / "labels.csv"), ["p23-1.json", "f23-1.json"]
-    labels[labels.file.isin(taught)].to_csv(tmp_path / "labels.csv", index=False)
-    ingest(lake, *(folder / name for name in taught))
-    result = run("train", "maneuvers", "--labels", tmp_path / "labels.csv", "--lake", lake)
-    assert (result.returncode, result.stderr) == (0, "") and "is now current" in result.stdout
+@pytest.fixture(scope="module")
+def taught(recordings, tmp_path_factory):
+    """Review, save, train and backfill, once: a training is the dearest thing in the suite.
 
+    The review corrects the airwork flight, and carries Flight Coach's labels of two others.
+    """
+    here, folder = tmp_path_factory.mktemp("taught"), recordings / "flightcoach"
+    labels, files = pd.read_csv(folder / "labels.csv"), ["p23-1.json", "f23-1.json"]
+    labels[labels.file.isin(files)].to_csv(here / "labels.csv", index=False)
+    airwork = recordings / "garmin/g1000-c172-airwork.csv"
+    lake = ingest(here / "lake", airwork, *(folder / name for name in files))
+    (flight_id,) = lake.query("from flights where path like '%airwork.csv'").flight_id
+    before = lake.query(f"from maneuvers where flight_id = '{flight_id}' order by confidence")
+
+    with chromium() as browser:
+        options = ("--labels", "labels.csv", "--flight", flight_id, "--search", 0)
+        assert run("review", *options, cwd=here).returncode == 0
+        with opened(browser, here / "review.html") as page:
+            press(page, "x")
+            relabel(page, "=Slow flight")
+            press(page, "w w c")
+            saved(page, here / "reviewed.csv")
+    with orchestration(cores(), None) as cluster:
+        options = ("--labels", "reviewed.csv", "--scheduler", cluster.address)
+        result = run("train", "maneuvers", *options, cwd=here)
+        assert (result.returncode, result.stderr) == (0, "") and "is now current" in result.stdout
+        flows.backfill(lake=here / "lake")
+    version = result.stdout.split(" is now current")[0].split()[-1]
+    return SimpleNamespace(lake=here / "lake", version=version, before=before)
+
+
+def test_a_reviews_corrections_reach_the_lake(taught):
+    rejected, relabelled, trimmed = taught.before[:3].itertuples()
+    rows = Lake(taught.lake).query(f"from maneuvers where flight_id = '{rejected.flight_id}'")
+
+    def at(old):
+        middle_s = (old.start_s + old.end_s) / 2
+        there = rows[(rows.start_s < middle_s) & (rows.end_s > middle_s)]
+        return there[["maneuver", "start_s", "end_s", "confidence"]].values.tolist()
+
+    assert at(rejected) == []
+    assert at(relabelled) == [["=slow_flight", relabelled.start_s, relabelled.end_s, 1]]
+    assert at(trimmed) == [[trimmed.maneuver, trimmed.start_s + 2, trimmed.end_s, 1]]
+    assert list(rows.maneuver).count("steep_turn") == 6
+    assert set(rows.model_version) == {taught.version}
+
+    again = data_of(review(taught.lake, flights=[rejected.flight_id]))["candidates"]
+    offered = [(each["proposed"]["start_s"], each["proposed"]["end_s"]) for each in again]
+    decided = [(old.start_s, old.end_s) for old in (rejected, relabelled, trimmed)]
+    assert offered and max(overlap(a, b) for a in offered for b in decided) < 0.5
+
+
+def test_taught_from_one_flight_a_schedule_it_finds_the_figures_in_the_others(recordings, taught):
+    folder, lake = recordings / "flightcoach", taught.lake
+    labels = pd.read_csv(folder / "labels.csv")
     right = found = 0
     for name in ("p23-2.json", "p23-3.json", "f23-2.json"):
         sql = (
@@ -31,7 +87,7 @@ def test_taught_from_one_flight_a_schedule_it_finds_the_figures_in_the_others(re
             Label(r.start_s, r.end_s, r.label) for r in labels[labels.file == name].itertuples()
         ]
         right, found = right + sum(is_right(each, finds) for each in truth), found + len(finds)
-        assert set(rows.model_version) == {result.stdout.split(" is now current")[0].split()[-1]}
+        assert set(rows.model_version) == {taught.version}
     assert 2 * right / (3 * 17 + found) >= 0.95
 
 
