@@ -108,12 +108,15 @@ class Headings:
         self._by_name.pop("", None)
 
     def label(self, index: int) -> str:
-        return next((row[index] for row in self._rows if row[index]), f"column {index + 1}")
+        for row in self._rows:
+            if row[index]:
+                return row[index]
+        return f"column {index + 1}"
 
     def unit(self, index: int) -> str:
         stated = [name_and_unit(row[index])[1] for row in self._rows]
         stated.append(self.unit_cells[index].strip(" #()[]-"))
-        return next(filter(units.is_unit, stated), None) or stated[-1] or stated[0]
+        return next(filter(units.is_unit, filter(None, stated)), None) or stated[-1] or stated[0]
 
     def named(
         self, known: Mapping[str, Sequence[str]], ignore: Sequence[str] = ()
@@ -122,7 +125,7 @@ class Headings:
         picks, ignored = {}, {index for each in ignore for index in self._matching(each)}
         for name, columns in known.items():
             present = (index for each in columns for index in self._matching(each))
-            for index in [index for index in present if index not in ignored][:1]:
+            if (index := next((each for each in present if each not in ignored), None)) is not None:
                 factor = units.factor(self.unit(index), MAPPABLE.get(name, ""))
                 picks[name] = Pick((index,), factor or 1.0)
         return picks

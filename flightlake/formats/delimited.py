@@ -78,7 +78,7 @@ def read_columns(
         table = _parse(_squared(body, header, repairs), header, text)
     if table is None:
         raise RecordingError("the table's rows are damaged; copy it again")
-    return {index: table[str(index)].combine_chunks() for index in wanted}
+    return {at: each.combine_chunks() for at, each in zip(wanted, table.columns, strict=True)}
 
 
 def _swallowed_rows(body: bytes, rows: int) -> bool:

@@ -35,9 +35,17 @@ def kind_of(source: Source) -> str | None:
     """What the file plainly is by its content, if that is not a recording."""
     if not source.start:
         return "empty"
-    if find_header(source, lambda names: set(map(plain, names[:20])) >= _LABELS_HEADER, 5):
+    if _holds_labels(source):
         return "a file of labels"
     return next((kind for mark, kind in _SIGNATURES.items() if source.start.startswith(mark)), None)
+
+
+def _holds_labels(source: Source) -> bool:
+    def fits(names: list[str]) -> bool:
+        return set(map(plain, names[:20])) >= _LABELS_HEADER
+
+    # Every file comes this way, and few are worth splitting into cells.
+    return "label" in "".join(source.head[:5]).lower() and bool(find_header(source, fits, 5))
 
 
 def kind_by_name(source: Source) -> str | None:

@@ -18,6 +18,7 @@ DAY_S = 86_400
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEARS = range(1950, 2100)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?Z?"
 _TIMESTAMP = (
     r"(?i)^(?:(?P<date>.*?),?[T ]+)??(?P<h>\d{1,2}): ?(?P<m>\d{1,2})"
     r"(?:: ?(?P<s>\d{1,2}(?:[.,]\d+)?))?"
@@ -99,6 +100,8 @@ def timestamps(
         return np.full(len(text), np.nan), False
     if (clock := _plain_clock(text)) is not None:
         return on_days(clock, midnights)
+    if midnights is None and (iso := _plain_iso(text)) is not None:
+        return on_days(*iso)
     day, hour, minute, second, half, zone = pc.extract_regex(text, _TIMESTAMP).flatten()
     hours = cells.numbers(hour)
     if pc.any(pc.not_equal(half, "")).as_py():
@@ -117,7 +120,7 @@ def timestamps(
 def _plain_clock(text: pa.Array) -> Floats | None:
     """Times that are all hh:mm:ss, by arithmetic on their bytes: ten times as fast as a pattern."""
     known = text.drop_null()
-    if pc.min_max(pc.binary_length(known)).as_py() != {"min": 8, "max": 8}:
+    if len(known) == 0 or (pc.binary_length(known).to_numpy() != 8).any():
         return None
     letters = np.frombuffer(known.cast(pa.binary(8)).buffers()[1], np.uint8, 8 * len(known))
     digits = letters.reshape(-1, 8) - ord("0")
@@ -126,6 +129,24 @@ def _plain_clock(text: pa.Array) -> Floats | None:
     clock = np.full(len(text), np.nan)
     clock[np.asarray(text.is_valid())] = digits @ np.array([36_000, 3600, 0, 600, 60, 0, 10, 1])
     return clock
+
+
+def _plain_iso(text: pa.Array) -> tuple[Floats, Floats] | None:
+    """Times of day and midnights, if all are ISO 8601 with no offset, which Arrow reads itself."""
+    known = text.drop_null()
+    # Arrow is slow to fail, and would take a date alone for its midnight.
+    if len(known) == 0 or not re.fullmatch(_ISO, known[0].as_py()):
+        return None
+    bare = pc.ascii_rtrim(text, "Z")
+    if pc.min(pc.binary_length(bare)).as_py() < len("2024-05-31 14:59:59"):
+        return None
+    try:
+        microseconds = cells.floats(bare.cast(pa.timestamp("us")).cast(pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+    midnights = np.floor(microseconds / (DAY_S * 1e6)) * DAY_S
+    real = instant(np.nanmin(midnights)) and instant(np.nanmax(midnights))
+    return ((microseconds - midnights * 1e6) / 1e6, midnights) if real else None
 
 
 def on_days(clock: Floats, midnights: Floats | None) -> tuple[Floats, bool]:
