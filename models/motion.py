@@ -100,7 +100,7 @@ class Motion:
         step = duration / steps
         first = (spans[:, 0] - margin * step - self.start_s) * self.rate_hz
         means = _means(self.integrals, first, step * self.rate_hz, steps + 2 * margin)
-        return _in_turns(means, duration[:, None])
+        return _in_turns(means, duration[:, None, None])
 
     def strip(self, duration_s: float, steps: int) -> Floats:
         """The whole flight in parts of a `duration_s` window's size: (parts, WIDTH)."""
@@ -189,9 +189,7 @@ def _summed(steps: Floats) -> Floats:
 
 def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
     """Rates become turns per window, which makes them the same at any tempo."""
-    # A series at a time, since NumPy is slow over a short last axis.
-    for rates in np.moveaxis(means, -1, 0)[_ROTATIONS]:
-        rates[:] = np.arcsinh(rates * np.float32(duration_s))
+    means[..., _ROTATIONS] = np.arcsinh(means[..., _ROTATIONS] * np.float32(duration_s))
     return means
 
 
@@ -199,17 +197,16 @@ def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
 def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floats:
     """Means over consecutive parts, at fractional samples. Past either end the flight holds."""
     means = np.empty((len(firsts), parts, WIDTH), np.float32)
-    before = np.zeros(WIDTH)
+    before = np.empty(WIDTH)
     for n in range(len(firsts)):
         share = 1 / steps[n]
-        for part in range(parts + 1 if parts else 0):
+        for part in range(parts + 1):
             place = firsts[n] + part * steps[n]
             low = min(max(int(place), 0), len(integrals) - 2)
-            below, above = integrals[low], integrals[low + 1]
-            # The first pass only fills `before`, and the next writes over its means.
-            mean = means[n, max(part - 1, 0)]
             for c in range(WIDTH):
-                here = below[c] + (place - low) * (above[c] - below[c])
-                mean[c] = (here - before[c]) * share
+                rise = integrals[low + 1, c] - integrals[low, c]
+                here = integrals[low, c] + (place - low) * rise
+                if part:
+                    means[n, part - 1, c] = (here - before[c]) * share
                 before[c] = here
     return means
