@@ -34,6 +34,7 @@ STAGES = {
     "denoise": (analysis, "denoise"),
     "phases": (analysis, "find_phases"),
     "events": (analysis, "find_events"),
+    "exceedances": (analysis, "find_exceedances"),
     "maneuvers": (analysis, "find_maneuvers"),
     "window features": (analysis, "window_features"),
     "states": (analysis, "find_states"),
@@ -122,16 +123,22 @@ def apart(function, *arguments):
 
 
 def by_shape(path):
-    """The last column sets twelve hours against one, in time and in memory an hour."""
+    """Growth is the cost of a further minute past the first hour, over that of one within it.
+
+    It is 1 where cost is in proportion to length, whatever a new lake and a new process cost.
+    """
     sortie = fly_sortie("t6texan2", 1)
     for rate_hz, channels in product((1, 25), (FEW, MANY)):
-        costs = {}
+        costs = []
         for minutes in MINUTES:
             apart(write_flight, path, sortie, minutes, rate_hz, channels)
             ours_s, peak_mb, load_s = apart(cost_of, path, 1 if minutes * rate_hz > 10**4 else 3)
-            costs[minutes] = np.array([ours_s, peak_mb]) / minutes
-            growth = "{:.2f}, {:.2f}".format(*costs[720] / costs[60]) if minutes == 720 else ""
-            yield minutes, rate_hz, len(channels), 1e3 * ours_s, 1e3 * load_s, peak_mb, growth
+            costs.append((ours_s, peak_mb))
+            growth = ["", ""]
+            if minutes == MINUTES[-1]:
+                within, past = np.diff(costs, axis=0) / np.diff(MINUTES)[:, None]
+                growth = past / within
+            yield minutes, rate_hz, len(channels), 1e3 * ours_s, 1e3 * load_s, peak_mb, *growth
 
 
 def main():
@@ -146,7 +153,7 @@ def main():
     header = ["minutes", "Hz", "channels", "ms", "read_csv's ms", "more MB at the peak"]
     with tempfile.TemporaryDirectory() as scratch:
         rows = by_shape(Path(scratch, "flight.csv"))
-        timing.table([*header, "time and memory an hour, over those of one hour"], rows)
+        timing.table([*header, "growth in time", "in memory"], rows)
 
 
 if __name__ == "__main__":
