@@ -131,24 +131,26 @@ def _steps(signals: Signals, airborne: Mask) -> Floats:
     hz = signals.rate_hz
     heading, roll = (fill_gaps(unwrap(signals[name])) for name in ("heading_deg", "roll_deg"))
     pitch = fill_gaps(signals["pitch_deg"])
-    # One row a series while they are worked out, so that each lies together in memory.
-    levels = np.array(
-        [
-            *attitude.gravity(pitch, roll).T,
-            np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
-            np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
-            np.tanh(4 * fill_gaps(_sideways_g(signals))) / 2,
-            _slowness(signals, airborne),
-        ]
+    # One row a series, filled in place: on a long flight each copy is a hundred megabytes.
+    steps = np.empty((WIDTH, len(signals) - 1))
+    down, rotations, levels, quick = np.split(steps, [_ROTATIONS.start, _ROTATIONS.stop, -2])
+    sampled = (
+        *attitude.gravity(pitch, roll).T,
+        np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
+        np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
+        np.tanh(4 * fill_gaps(_sideways_g(signals))) / 2,
+        _slowness(signals, airborne),
     )
-    down, levels = np.split((levels[:, 1:] + levels[:, :-1]) / 2, [3])
+    for row, values in zip([*down, *levels], sampled, strict=True):
+        row[:] = (values[1:] + values[:-1]) / 2
     rates_dps = attitude.rotation_steps(heading, pitch, roll).T * hz
     about_vertical = (rates_dps * down).sum(axis=0) / np.maximum((down**2).sum(axis=0), 0.25)
+    rotations[:3], rotations[3] = rates_dps / 360, about_vertical / 360
     # Smoothed as one sample a second would be, so that fast and slow recorders agree.
     swings = [moving_mean(each, hz) - moving_mean(each, 3 * hz) for each in rates_dps]
     rocking, nodding = np.hypot(swings[0], swings[2]) / 2, np.abs(swings[1])
-    quick = np.arcsinh([rocking, nodding]) / 4
-    return np.vstack([down, rates_dps / 360, about_vertical / 360, levels, quick]).T
+    quick[0], quick[1] = np.arcsinh(rocking) / 4, np.arcsinh(nodding) / 4
+    return steps.T
 
 
 def _sideways_g(signals: Signals) -> Floats:
