@@ -1,6 +1,5 @@
 """`flightlake backfill`."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,7 @@ import typer
 from flightlake.cli import options, printing
 from flightlake.cli.running import print_summary, progress
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
-from flightlake.wording import counted, grouped
+from flightlake.wording import by_reason, counted, grouped
 
 if TYPE_CHECKING:
     from flightlake.flows.backfilling import Outlook
@@ -61,9 +60,9 @@ def _print_outlook(outlook: "Outlook") -> None:
     from flightlake.lake.summary import needing_source
 
     lines = [
-        *_by_reason("Would read", "file", outlook.read),
-        *_by_reason("Would refresh from the lake's own signals", "flight", outlook.refresh),
-        *_by_reason("Would leave", "file", outlook.deferred),
+        *_told("Would read", "file", outlook.read),
+        *_told("Would refresh from the lake's own signals", "flight", outlook.refresh),
+        *_told("Would leave", "file", outlook.deferred),
     ] or ["There is nothing to read or refresh."]
     if outlook.need_source:
         lines.append(f"Cannot wholly refresh {needing_source(outlook.need_source)}")
@@ -72,10 +71,8 @@ def _print_outlook(outlook: "Outlook") -> None:
     print(*map(printing.printable, lines), sep="\n")
 
 
-def _by_reason(verb: str, noun: str, reasons: Mapping[str, str]) -> list[str]:
-    names = defaultdict(list)
-    for name, reason in reasons.items():
-        names[reason].append(name)
+def _told(verb: str, noun: str, reasons: Mapping[str, str]) -> list[str]:
+    names = by_reason(reasons)
     return [
         f"{verb} {counted(len(each), noun)} ({why}): {grouped(each)}" for why, each in names.items()
     ]

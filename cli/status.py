@@ -7,7 +7,7 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.settings import SILENT_DAYS
-from flightlake.wording import counted, counts
+from flightlake.wording import counted, counts, flown
 
 if TYPE_CHECKING:
     from flightlake.lake.runs import Run
@@ -29,7 +29,7 @@ def status(
 
     now = status(lake, silent_days)
     lines = {
-        "Flights": f"{now.flights:,}, with {now.airborne_s / 3600:,.1f} hours in the air",
+        "Flights": flown(now.flights, now.airborne_s),
         "Stale": counts(now.stale) + "; `flightlake backfill` refreshes them" * bool(now.stale),
         "Rejected": counted(len(now.rejected), "file") if now.rejected else "none",
         "Silent": f"{len(now.silent):,} aircraft" if now.silent else "none",

@@ -25,12 +25,15 @@ class Dates:
 
     first: date | None = None
     last: date | None = None
+    but: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.first and self.last and self.first > self.last:
             raise UsageError(f"the range starts on {self.first}, after it ends on {self.last}")
 
     def __contains__(self, day: str) -> bool:
+        if day in self.but:
+            return False
         if day == UNDATED:
             return self.first is None and self.last is None
         return (self.first or date.min) <= date.fromisoformat(day) <= (self.last or date.max)

@@ -3,6 +3,7 @@
 import errno
 import os
 import posixpath
+import re
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,14 +60,15 @@ def shown(path: str) -> str:
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 
 
+def on_disk(path: str) -> str:
+    """The reverse of `shown`."""
+    return re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), path)
+
+
 def lineage(path: str) -> list[str]:
     """Every folder or archive above the path, outermost first, and then the path itself."""
     above = list(accumulate(path.split("/"), "{}/{}".format))
     return above[2:] if is_url(path) else above
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def is_lasting(error: OSError) -> bool:

@@ -243,15 +243,6 @@ def mistake(what: str, error: ValidationError, keys: Collection[str]) -> UsageEr
     return UsageError(f"{what} is wrong at {'.'.join(map(str, first['loc']))}: {problem}")
 
 
-def nearest_profile(folder: Path) -> Profile:
-    """The profile in this folder or the closest one above it, or the defaults."""
-    folder = folder.resolve()
-    for above in (folder, *folder.parents):
-        if (above / PROFILE_NAME).is_file():
-            return load_profile(above / PROFILE_NAME)
-    return Profile()
-
-
 @dataclass(frozen=True)
 class Overrides:
     """What `--profile` and `--layout` put in place of a file's nearest profile."""

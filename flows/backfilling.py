@@ -15,7 +15,7 @@ from flightlake.lake.tables import Tables
 from flightlake.locations import absolute, shown
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
-from flightlake.tasks.backfilling import plan_refreshes, plan_sources
+from flightlake.tasks.backfilling import Sources, plan_refreshes
 from flightlake.tasks.files import Job, Paths, find_jobs, listed
 from flightlake.tasks.planning import CHANGED
 from flightlake.tasks.settling import settled
@@ -40,14 +40,16 @@ def backfill(
 
     `profile` and `layout` apply to the archive, or to the whole lake if none is named.
     """
-    crew = Crew(workers, scheduler, time_limit_s, progress)
+    crew = Crew(workers, scheduler, time_limit_s, progress, settle_s)
     asked = _Backfill.of(archive, lake, Dates(first, last), profile, layout)
 
     def work(shift: Shift) -> Summary:
         yardstick, dates = asked.yardstick(shift.pins), asked.dates
-        plan = settled(plan_sources(asked.jobs, shift.writer, yardstick, dates), settle_s)
+        plan = settled(Sources(shift.writer, yardstick, dates).plan(asked.jobs), settle_s)
         shift.read(plan)
-        shift.read_unsettled([replace(job, dates=dates) for job in asked.jobs] + plan.due)
+        shift.read_unsettled(
+            [replace(job, dates=dates) for job in asked.jobs] + plan.shared + plan.due
+        )
         refreshes = plan_refreshes(shift.writer, yardstick, dates, awaited=shift.held)
         shift.refresh(refreshes.due)
         summary = shift.summary(plan.reasons, plan.unchanged)
@@ -82,19 +84,22 @@ def plan_backfill(
     tables = Tables(Store(Path(lake)), folder="")
     tables.store.exists()
     yardstick = asked.yardstick(ModelStore(Path(lake)).pins())
-    plan = plan_sources(asked.jobs, tables, yardstick, asked.dates)
+    plan = settled(Sources(tables, yardstick, asked.dates).plan(asked.jobs), 0)
     held = {job.row["path"]: job.row["reason"] for job in plan.held}
-    awaited = [path for path, reason in plan.reasons.items() if reason != CHANGED]
+    reasons = {path: reason for path, reason in plan.reasons.items() if path not in held}
+    # An overwritten file no longer has its old flights, and a grown one does.
+    overwritten = {job.row["path"] for job in plan.due if not job.grown_from}
+    awaited = [p for p, reason in reasons.items() if reason != CHANGED or p not in overwritten]
     refreshes = plan_refreshes(tables, yardstick, asked.dates, [*awaited, *held])
     causes = {each.flight["flight_id"]: " and ".join(each.causes) for each in refreshes.due}
     deferred = held | refreshes.deferred
-    return Outlook(plan.reasons, causes, deferred, refreshes.need_source, plan.unchanged)
+    return Outlook(reasons, causes, deferred, refreshes.need_source, plan.unchanged)
 
 
 @dataclass(frozen=True)
 class _Backfill:
     jobs: list[Job]
-    within: list[str] | None
+    within: set[str] | None
     dates: Dates
     profile: str | Path | Profile | None
     layout: str | Path | None
@@ -110,7 +115,7 @@ class _Backfill:
     ) -> "_Backfill":
         if not (given := listed(archive)):
             Lake(lake)  # With nothing to read, a lake that is not there is a mistake.
-        within = [shown(absolute(each)) for each in given] or None
+        within = {shown(absolute(each)) for each in given} or None
         return cls(find_jobs(given, profile, layout), within, dates, profile, layout)
 
     def yardstick(self, pins: Pins) -> Yardstick:

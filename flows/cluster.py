@@ -21,30 +21,39 @@ _GPU = "GPU"
 NO_WORKERS_S = 120
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cluster:
     client: Any
     server: str
     local: bool
+    # Once any worker has declared a GPU, tasks ask for one, and only such workers count.
+    on_gpus: bool = False
 
     @property
     def address(self) -> str:
         return self.client.scheduler.address
 
     def slots(self) -> int:
-        """How many model tasks can run at once. It waits for a first worker."""
+        """How many model tasks can run at once. It waits for a first worker that can run one."""
         deadline = time.monotonic() + NO_WORKERS_S
-        while not (workers := self._workers()):
+        while True:
+            workers = self._workers()
+            gpus = sum(min(w["nthreads"], int(w["resources"].get(_GPU, 0))) for w in workers)
+            self.on_gpus |= gpus > 0
+            if slots := gpus if self.on_gpus else sum(each["nthreads"] for each in workers):
+                return slots
             if time.monotonic() > deadline:
-                raise RunError(f"the Dask scheduler at {self.address} has no workers")
+                kind = "GPU workers left" if self.on_gpus else "workers"
+                raise RunError(f"the Dask scheduler at {self.address} has no {kind}")
             time.sleep(0.2)
-        on_gpus = sum(min(w["nthreads"], int(w["resources"].get(_GPU, 0))) for w in workers)
-        return on_gpus or sum(each["nthreads"] for each in workers)
 
     def model_work(self) -> AbstractContextManager[Any]:
         """Tasks submitted inside this go to the workers that declare a GPU, if any does."""
-        gpus = any(each["resources"].get(_GPU, 0) >= 1 for each in self._workers())
-        return dask.base.annotate(resources={_GPU: 1}) if gpus else nullcontext()
+        return dask.base.annotate(resources={_GPU: 1}) if self.on_gpus else nullcontext()
+
+    def grow_to(self, workers: int) -> None:
+        if self.local and workers > len(self.client.cluster.worker_spec):
+            self.client.cluster.scale(workers)
 
     def check(self, writes: Sequence[str], reads: Sequence[str] = ()) -> None:
         """Before any work starts, that each worker has this code, and sees these paths."""

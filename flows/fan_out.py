@@ -55,7 +55,7 @@ def analyze_batch(
     run, staged = orders.content, []
     with watchdog(Store(run.lake), trace) as dog:
         for number, job in enumerate(batch.content):
-            dog.starting(number, run.time_limit_s + _size(job) / _SLOWEST_BYTES_A_SECOND)
+            dog.starting(number, run.time_limit_s + job.size_bytes / _SLOWEST_BYTES_A_SECOND)
             staged += stage_jobs([job], run.lake, run.folder, run.pins, dog.advanced)
     return Sealed(staged)
 
@@ -81,7 +81,7 @@ class FanOut:
     def results(self, jobs: Sequence[Job | Refresh]) -> Iterator[tuple[int, list[StagedFile]]]:
         """How many more jobs have ended, and how. At times none has, so that time can be kept."""
         slots = self._cluster.slots()
-        waiting, suspects = deque(_batches(jobs, slots)), []
+        waiting, suspects = deque(_batches(jobs, slots)), list[Job | Refresh]()
         while waiting or self._in_flight:
             while waiting and len(self._in_flight) < 2 * slots:
                 self._submit(waiting.popleft())
@@ -90,10 +90,12 @@ class FanOut:
                 yield 0, []
             elif isinstance(ended[1], _Death):
                 batch, at = ended[0], ended[1].at
-                suspects += [] if at is None else [batch.pop(at)]
+                parts = [] if at is None else batch.pop(at).apart()
+                # A share of an archive goes round again as its members, to find the one at fault.
+                (batch if len(parts) > 1 else suspects).extend(parts)
                 waiting.extend([batch] if batch else [])
             else:
-                yield len(ended[0]), ended[1]
+                yield sum(len(job.apart()) for job in ended[0]), ended[1]
         for job in suspects:
             yield 0, []
             yield 1, self._alone(job)
@@ -107,11 +109,12 @@ class FanOut:
             if not isinstance(ended[1], _Death):
                 return ended[1]
             if ended[1].hung:
-                reason = f"it hung its worker for {self._orders.time_limit_s:g} s; see --time-limit"
-                return [StagedFile(job.ended("rejected", reason).row, [])]
+                limit = f"{self._orders.time_limit_s:g} s"
+                reason = f"it hung its worker for {limit}; backfill it with a longer --time-limit"
+                return [StagedFile(job.blamed(reason), [])]
             deaths += ended[1].at is not None
         reason = "it crashed the worker, perhaps for lack of memory; split the file"
-        return [StagedFile(job.ended("rejected", reason).row, [])]
+        return [StagedFile(job.blamed(reason), [])]
 
     def _submit(self, batch: Batch) -> None:
         trace = f"{self._orders.folder}/{uuid.uuid4().hex}.trace"
@@ -145,18 +148,15 @@ class FanOut:
         return batch, staged
 
 
-def _size(job: Job | Refresh) -> int:
-    return job.row.get("size_bytes") or 0
-
-
 def _batches(jobs: Sequence[Job | Refresh], slots: int) -> Iterator[Batch]:
     """Smaller towards the end, so that the workers finish together."""
     batch: Batch = []
     size, left, fewest = 0, len(jobs), min(4, len(jobs) / slots)
     for job in jobs:
         batch.append(job)
-        size += _size(job)
-        if len(batch) >= min(_BATCH_JOBS, max(left / (2 * slots), fewest)) or size >= _BATCH_BYTES:
+        size += job.size_bytes
+        most = min(_BATCH_JOBS, max(left / (2 * slots), fewest))
+        if len(batch) >= most or size >= _BATCH_BYTES or len(job.apart()) > 1:
             yield batch
             batch, size, left = [], 0, left - len(batch)
     if batch:

@@ -45,7 +45,7 @@ def process(
         def reason(job: Job, row: Row) -> str | None:
             return "rejected" if row["status"] == "rejected" else stale(job, row)
 
-        plan = plan_files(jobs, known, reason, Dates())
+        plan = plan_files(jobs, known, reason)
         shift.read(plan)
         shift.read_unsettled(jobs)
         return shift.summary([job.row["path"] for job in jobs], plan.unchanged)
@@ -66,12 +66,15 @@ def nightly(
     progress: Progress | None = None,
 ) -> Summary:
     """Read what is new or changed in the inboxes, whatever its date, and sum that up."""
-    crew, given = Crew(workers, scheduler, time_limit_s, progress), require_inboxes(inboxes)
+    crew, given = (
+        Crew(workers, scheduler, time_limit_s, progress, settle_s),
+        require_inboxes(inboxes),
+    )
 
     def work(shift: Shift) -> Summary:
         # One unmounted inbox must not hold up the others.
         jobs, known = find_jobs(given, profile, layout, missing_ok=True), Known(shift.writer)
-        plan = settled(plan_files(jobs, known, known.retried, Dates()), settle_s)
+        plan = settled(plan_files(jobs, known, known.retried), settle_s)
         shift.read(plan)
         shift.read_unsettled(jobs)
         return shift.summary(plan.reasons, plan.unchanged)

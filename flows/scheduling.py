@@ -46,7 +46,7 @@ def schedule(
 ) -> None:
     """Run `nightly` by the cron until interrupted, on the user's server or one of our own."""
     # Whatever is wrong is better heard now than at two in the morning.
-    Crew(workers, scheduler, time_limit_s)
+    Crew(workers, scheduler, time_limit_s, settle_s=settle_s)
     Profiles(profile, layout)
     next_run = _next_run(cron, timezone)
     parameters = {

@@ -13,20 +13,20 @@ from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.rows import Row, among
 from flightlake.lake.runs import logged_run
-from flightlake.lake.staging import DEFERRED, WAITING, StagedFile
+from flightlake.lake.staging import WAITING, StagedFile
 from flightlake.lake.summary import Summary, summarise
 from flightlake.locations import is_url
 from flightlake.settings import TIME_LIMIT_S
 from flightlake.tasks.backfilling import Refresh
 from flightlake.tasks.files import Job
 from flightlake.tasks.planning import Plan
+from flightlake.tasks.sharing import finished
 
 if TYPE_CHECKING:
     from flightlake.flows.cluster import Cluster
 
 # A worker takes seconds to start, which fewer bytes than this do not repay.
 _BYTES_PER_WORKER = 100 * 2**20
-_BYTES_PER_FLIGHT = 2**21
 _COMMIT_EVERY_S = 10
 
 # Told how many jobs are done, and of how many.
@@ -39,11 +39,14 @@ class Crew:
     scheduler: str | None = None
     time_limit_s: float = TIME_LIMIT_S
     progress: Progress | None = None
+    settle_s: float = 0
 
     def __post_init__(self) -> None:
         runtime.check_workers(self.workers)
         if not 0 < self.time_limit_s <= 86_400:
             raise UsageError("the time limit must be above 0 seconds, and at most a day")
+        if not 0 <= self.settle_s <= 3600:
+            raise UsageError("the settling time must be from 0 seconds to an hour")
 
 
 def conduct(
@@ -73,15 +76,18 @@ class Shift:
         self.pins = ModelStore(writer.store.root).pins()
         # The rows of the jobs that are left for the next run, by path.
         self.held: dict[str, Row] = {}
-        self._refreshed = 0
+        self._answered, self._refreshed = set[str](), 0
 
     def read(self, plan: Plan) -> None:
         self.held |= {job.row["path"]: job.row for job in plan.held}
+        self._answered = set(self.held)
         if plan.touched:
             self.writer.commit_touched(plan.touched)
         # What could not even be opened needs no worker.
         self._commit_files([StagedFile(job.row, []) for job in plan.due if "status" in job.row])
         self._work([job for job in plan.due if "status" not in job.row], self._commit_files)
+        whole = [finished(job) for job in plan.shared if job.row["path"] not in self._answered]
+        self._commit_files([StagedFile(job.row, []) for job in whole])
 
     def read_unsettled(self, jobs: Sequence[Job]) -> None:
         """A flight read anew may no longer be the one that its copies were set aside for."""
@@ -89,9 +95,10 @@ class Shift:
         files = files.filter(files["profile_hash"].is_null())
         files = files.filter(among(files, "status", ["processed", "duplicate"]))
         paths = set(files["path"].to_pylist()) - self.held.keys()
-        self.read(
-            Plan([job for job in jobs if job.row["path"] in paths and "status" not in job.row])
-        )
+        whole = {
+            job.row["path"]: job for job in jobs if not job.members and "status" not in job.row
+        }
+        self.read(Plan([whole[path] for path in sorted(paths & whole.keys())]))
 
     def refresh(self, jobs: Sequence[Refresh]) -> None:
         self._work(jobs, self._commit_refreshed)
@@ -108,10 +115,11 @@ class Shift:
 
     def _commit_files(self, staged: Sequence[StagedFile]) -> None:
         self.held |= {each.row["path"]: each.row for each in staged if not each.was_read}
+        self._answered |= {each.row["path"] for each in staged}
         self.writer.commit(staged)
 
     def _commit_refreshed(self, staged: Sequence[StagedFile]) -> None:
-        self.held |= {f.row["path"]: f.row | {"status": DEFERRED} for f in staged if not f.flights}
+        self.held |= {f.row["path"]: f.row for f in staged if not f.flights}
         self._refreshed += self.writer.commit_refreshed([f for e in staged for f in e.flights])
 
     def _work(
@@ -120,7 +128,7 @@ class Shift:
         if not jobs:
             return
         progress = self._crew.progress or (lambda done, total: None)
-        progress(0, len(jobs))
+        progress(0, total := sum(len(job.apart()) for job in jobs))
         cluster, root = self._cluster_for(jobs), self.writer.store.root
         from flightlake.flows.fan_out import FanOut, Orders
         from flightlake.flows.flow_run import run_flow
@@ -132,7 +140,7 @@ class Shift:
             try:
                 for count, results in FanOut(orders, cluster).results(jobs):
                     staged += results
-                    progress(done := done + count, len(jobs))
+                    progress(done := done + count, total)
                     if staged and time.monotonic() - committed > _COMMIT_EVERY_S:
                         ready, staged = staged, []
                         commit(ready)
@@ -144,10 +152,11 @@ class Shift:
         run_flow("analyze", work, cluster, lake=str(root), jobs=len(jobs))
 
     def _cluster_for(self, jobs: Sequence[Job | Refresh]) -> "Cluster":
-        size = sum(job.row.get("size_bytes", _BYTES_PER_FLIGHT) for job in jobs)
+        size = sum(job.size_bytes for job in jobs)
         worthwhile = min(runtime.cores(), len(jobs), 1 + size // _BYTES_PER_WORKER)
         workers, scheduler = self._crew.workers or worthwhile, self._crew.scheduler
         cluster = self._stack.enter_context(runtime.orchestration(workers, scheduler))
+        cluster.grow_to(workers)  # A run's first few files may be followed by a long refresh.
         local = [job.path for job in jobs if isinstance(job, Job) and not is_url(job.path)]
         folders = sorted({str(Path(each).parent) for each in local[:: len(local) // 20 + 1]})
         cluster.check([str(self.writer.store.root / self.writer.folder)], folders)

@@ -15,7 +15,7 @@ x-environment: &environment
   PREFECT_API_URL: http://prefect:4200/api
   PREFECT_UI_URL: http://127.0.0.1:4200
   # Dask's default has malloc hand every array back to the system, at great cost.
-  DASK_DISTRIBUTED__NANNY__PRE_SPAWN_ENVIRON__MALLOC_TRIM_THRESHOLD_: "268435456"
+  MALLOC_TRIM_THRESHOLD_: "268435456"
 
 x-volumes: &volumes
   - ${INBOX:?set INBOX to the folder of recordings}:/inbox:ro

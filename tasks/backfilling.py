@@ -1,17 +1,16 @@
 """What a backfill reads from source, and what it analyses again from the lake's own signals."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from flightlake.dates import Dates, day_of
 from flightlake.errors import UsageError
-from flightlake.lake.archives import with_archives
 from flightlake.lake.rows import Row, among
 from flightlake.lake.staging import DEFERRED
 from flightlake.lake.tables import Tables
-from flightlake.locations import STAMP, Listed, lineage, look_at
+from flightlake.locations import STAMP, Listed, lineage, look_at, on_disk
 from flightlake.tasks.files import Job, job_for
 from flightlake.tasks.planning import Known, Plan, plan_files, stale_reading
 from flightlake.tasks.profiles import Profiles
@@ -25,6 +24,14 @@ class Refresh:
     flight: Row
     causes: tuple[str, ...]
     row: Row
+    # It weighs about as much as a log of this size.
+    size_bytes = 2**21
+
+    def apart(self) -> "list[Refresh]":
+        return [self]
+
+    def blamed(self, reason: str) -> Row:
+        return self.ended(DEFERRED, reason).row
 
     def ended(self, status: str, reason: str) -> "Refresh":
         return replace(self, row=self.row | {"status": status, "reason": reason})
@@ -59,74 +66,98 @@ def stale_flights(
 
 
 def holding_stale(tables: Tables, known: Known, yardstick: Yardstick, dates: Dates) -> list[str]:
-    """Paths that still have the bytes from which a stale flight came."""
+    """Paths that still have the bytes from which a stale flight came, and could be read."""
     return [
         flight["path"]
         for flight, _ in stale_flights(tables, yardstick, dates)
-        if known.rows.get(flight["path"], {}).get("hash") == flight["file_hash"]
+        if (row := known.rows.get(flight["path"]))
+        and (row["hash"], row["status"] == "rejected") == (flight["file_hash"], False)
     ]
 
 
-def plan_sources(
-    archive: Sequence[Job], tables: Tables, yardstick: Yardstick, dates: Dates
-) -> Plan:
+class Sources:
     """The archive's files, and those elsewhere whose reading is out of date and that are there."""
-    known = Known(tables)
-    stale, elsewhen = stale_reading(holding_stale(tables, known, yardstick, dates)), set[str]()
-    if dates != Dates():
-        flights = tables.read("flights", ["path", "takeoff_time", "start_time"]).to_pylist()
-        elsewhen = with_archives(each["path"] for each in flights)
-        elsewhen -= with_archives(each["path"] for each in flights if day_of(each) in dates)
 
-    def reason(job: Job, row: Row) -> str | None:
-        if "profile_hash" not in job.row or row["path"] in elsewhen:
+    def __init__(self, tables: Tables, yardstick: Yardstick, dates: Dates) -> None:
+        self._known, self._yardstick, self._dates = Known(tables), yardstick, dates
+        self._stale = stale_reading(holding_stale(tables, self._known, yardstick, dates))
+        # The dates of each path's flights, which matter only where a range is or was asked for.
+        self._days = defaultdict[str, set[str]](set)
+        if dates != Dates() or self._known.left_out:
+            for flight in tables.read(
+                "flights", ["path", "takeoff_time", "start_time"]
+            ).to_pylist():
+                for path in lineage(flight["path"]):
+                    self._days[path].add(day_of(flight))
+        # Files that were read under a profile that is no longer there.
+        self._lost = set[str]()
+
+    def plan(self, archive: Sequence[Job]) -> Plan:
+        jobs = {job.row["path"]: self._as_before(job) for job in archive}
+        others = (row for path, row in self._known.rows.items() if path not in jobs)
+        return plan_files(
+            [*jobs.values(), *filter(None, map(self._elsewhere, others))], self._known, self._reason
+        )
+
+    def _reason(self, job: Job, row: Row) -> str | None:
+        days = self._days.get(row["path"])
+        elsewhen = days and not any(day in self._dates for day in days)
+        if "profile_hash" not in job.row or elsewhen or row["path"] in self._lost:
             return None
-        return known.retried(job, row) or stale(job, row)
+        if row["status"] == "rejected" and not row["hash"]:
+            return "it crashed or hung a worker"  # The machine may have been the cause.
+        return self._known.retried(job, row) or self._stale(job, row)
 
-    def profiles_of(row: Row) -> Profiles | None:
-        with suppress(UsageError):  # Its flights say what is wrong.
-            return yardstick.profiles(row)
-        return None
-
-    jobs, lost = {}, set[str]()
-    for job in archive:
-        row = known.rows.get(job.row["path"])
-        # A file that was read with `--profile` keeps to it, until another is named.
+    def _as_before(self, job: Job) -> Job:
+        """A file that was read with `--profile` keeps to it, until another is named."""
+        row = self._known.rows.get(job.row["path"])
         if row and row["hash"] and row["status"] != "rejected" and "status" not in job.row:
-            if (profiles := profiles_of(row)) is None:
-                lost.add(row["path"])
+            if (profiles := self._profiles(row)) is None:
+                self._lost.add(row["path"])
             elif profiles.origin.named or profiles.origin.layout:
-                job = job_for(_as_listed(job.path, job.row), profiles)
-        jobs[job.row["path"]] = job
-    for path, row in known.rows.items():
-        member = any(each in known.rows for each in lineage(path)[:-1])
+                job = job_for(_as_listed(job.row), profiles)
+        return replace(job, dates=self._dates)
+
+    def _elsewhere(self, row: Row) -> Job | None:
+        """Nobody asked for the dates that were left out of such a file, so they stay out."""
+        member = any(each in self._known.rows for each in lineage(row["path"])[:-1])
         unwanted = row["left_out"] and row["status"] == "ignored"
-        if path not in jobs and not member and not unwanted and (profiles := profiles_of(row)):
-            assumed = job_for(_as_listed(path, row), profiles)
-            if row["profile_hash"] is None or reason(assumed, row):
-                jobs |= _if_there(path, profiles)
+        if member or unwanted or (profiles := self._profiles(row)) is None:
+            return None
+        if row["profile_hash"] and not self._reason(job_for(_as_listed(row), profiles), row):
+            return None
+        try:
+            found = look_at(on_disk(row["path"]))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            found = Listed(row["path"], error=error)
+        left_out = self._known.left_out.get(row["path"], set()) - self._days.get(row["path"], set())
+        dates = replace(self._dates, but=frozenset(left_out))
+        return replace(job_for(found, profiles), dates=dates) if found.kind == "file" else None
 
-    def kept_to(job: Job, row: Row) -> str | None:
-        return None if row["path"] in lost else reason(job, row)
-
-    return plan_files((replace(job, dates=dates) for job in jobs.values()), known, kept_to, dates)
+    def _profiles(self, row: Row) -> Profiles | None:
+        with suppress(UsageError):  # Its flights say what is wrong.
+            return self._yardstick.profiles(row)
+        return None
 
 
 def plan_refreshes(
     tables: Tables, yardstick: Yardstick, dates: Dates, awaited: Collection[str]
 ) -> Refreshes:
     """The stale flights, but for those whose own bytes are in an `awaited` file."""
-    files = tables.read("files", ["path", "hash"]).to_pydict()
-    hashes = dict(zip(files["path"], files["hash"], strict=True))
+    files = tables.read("files", ["path", "hash", "status"]).to_pylist()
+    statuses = {(row["path"], row["hash"]): row["status"] for row in files}
     refreshes, verdicts, awaited = Refreshes(), {}, set(awaited)
     for flight, verdict in stale_flights(tables, yardstick, dates):
         path = flight["path"]
-        if hashes.get(path) == flight["file_hash"] and not awaited.isdisjoint(lineage(path)):
+        status = statuses.get((path, flight["file_hash"]))
+        if status and not awaited.isdisjoint(lineage(path)):
             continue
         if isinstance(verdict, str):
             refreshes.deferred[path] = verdict
             continue
-        if verdict.needs_source:
+        if verdict.needs_source and status != "rejected":  # That one is there, and says why not.
             refreshes.need_source[path] += 1
         if verdict.causes:
             verdicts[flight["flight_id"]] = verdict
@@ -138,15 +169,5 @@ def plan_refreshes(
     return refreshes
 
 
-def _as_listed(path: str, row: Row) -> Listed:
-    return Listed(path, **{name: row[name] for name in STAMP})
-
-
-def _if_there(path: str, profiles: Profiles) -> dict[str, Job]:
-    try:
-        found = look_at(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        found = Listed(path, error=error)
-    return {path: job_for(found, profiles)} if found.kind == "file" else {}
+def _as_listed(row: Row) -> Listed:
+    return Listed(on_disk(row["path"]), **{name: row[name] for name in STAMP})

@@ -11,7 +11,7 @@ from flightlake.formats.arinc717.layouts import load_layout
 from flightlake.formats.containers import Entry, entries
 from flightlake.formats.source import Source
 from flightlake.lake.rows import Row
-from flightlake.lake.staging import DEFERRED
+from flightlake.lake.staging import DEFERRED, WAITING
 from flightlake.locations import Listed, absolute, is_lasting, is_url, look_at, shown, walk
 from flightlake.profile import Overrides, Profile
 from flightlake.tasks.patience import patiently
@@ -31,9 +31,28 @@ class Job:
     row: Row
     overrides: Overrides = field(default_factory=Overrides)
     dates: Dates = field(default_factory=Dates)
+    # The hash of the bytes that were read at this path before, if the file still begins with them.
+    grown_from: str | None = None
+    # The rows of those members to read, if this is only a share of an archive.
+    members: tuple[Row, ...] = ()
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(row["size_bytes"] or 0 for row in self.members or [self.row])
+
+    def apart(self) -> "list[Job]":
+        """As the smallest jobs that it can be done in."""
+        return [replace(self, members=(each,)) for each in self.members] or [self]
 
     def ended(self, status: str, reason: str) -> "Job":
         return replace(self, row=self.row | {"status": status, "reason": reason})
+
+    def blamed(self, reason: str) -> Row:
+        """The row of one that is `apart`, for what it did to its worker."""
+        return (self.members or [self.row])[0] | {"status": "rejected", "reason": reason}
+
+    def overtaken(self) -> "Job":
+        return self.ended(WAITING, "it is still being copied")
 
     def unreadable(self, error: OSError) -> "Job":
         """With no profile in its row, every run tries it again: a `chmod` leaves no trace there."""

@@ -62,7 +62,8 @@ def analyze_file(
         return
     try:
         with watched(open_file(job.path)) as stream:
-            for entry in entries(Source(job.row["path"], stream, job.profile), job.overrides):
+            source, only = Source(job.row["path"], stream, job.profile), job.members
+            for entry in entries(source, job.overrides, {row["path"] for row in only}):
                 yield _outcome(_job_for(entry, job), entry, pins, hold, device)
     except (OSError, RunError):
         raise
@@ -74,7 +75,6 @@ def _job_for(entry: Entry, job: Job) -> Job:
     row = job.row | {"hash": entry.hash, "format": entry.container}
     if entry.path != job.row["path"]:
         row |= {name: getattr(entry, name) for name in ("path", "size_bytes", "modified_time")}
-        row["changed_time"] = None
     if entry.source is None or entry.source.profile == job.profile:
         return replace(job, row=row)
     row["profile_from"] = ProfileFrom(named=IN_ARCHIVE).text

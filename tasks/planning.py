@@ -1,27 +1,31 @@
-"""Which files a run reads, told from their listings and the lake's rows alone."""
+"""Which files a run reads, told from their listings and the lake's rows."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from flightlake.dates import Dates
 from flightlake.lake.archives import with_archives
 from flightlake.lake.rows import Row
 from flightlake.lake.staging import DEFERRED
 from flightlake.lake.tables import Tables
-from flightlake.locations import STAMP, is_url
+from flightlake.locations import STAMP, is_url, lineage
 from flightlake.tasks.files import Job
+from flightlake.tasks.sharing import members, shares
 
 # A command's own reasons to read again a file that has not changed, from its job and its row.
 Reason = Callable[[Job, Row], str | None]
-NEW, CHANGED = "new", "changed"
+CHANGED = "changed"
 
 
 @dataclass
 class Plan:
+    # Files, and shares of large archives.
     due: list[Job] = field(default_factory=list)
-    # Why each due path is.
+    # Those archives, each of which gets its own row once all its shares are in.
+    shared: list[Job] = field(default_factory=list)
+    # Why each path is due.
     reasons: dict[str, str] = field(default_factory=dict)
     # Left for the next run, each with a status and a reason.
     held: list[Job] = field(default_factory=list)
@@ -37,49 +41,58 @@ class Known:
         columns = ["path", "status", "hash", "profile_hash", "profile_from", "code_version"]
         files = tables.read("files", [*columns, "left_out", *STAMP]).to_pylist()
         self.rows: dict[str, Row] = {row["path"]: row for row in files}
-        # These count for the archive that holds them too.
+        # These two count for the archive that holds them too.
         self.rejected = with_archives(r["path"] for r in files if r["status"] == "rejected")
-        self._left_out = [row for row in files if row["left_out"]]
-
-    def awaited(self, dates: Dates) -> set[str]:
-        """Files with a flight on these dates that an earlier backfill left out."""
-        return with_archives(
-            row["path"]
-            for row in self._left_out
-            if any(day in dates for day in row["left_out"].split(","))
-        )
+        self.left_out: dict[str, set[str]] = {}
+        for row in (row for row in files if row["left_out"]):
+            for path in lineage(row["path"]):
+                self.left_out.setdefault(path, set()).update(row["left_out"].split(","))
 
     def retried(self, job: Job, row: Row) -> str | None:
         other = row["profile_hash"] != job.row.get("profile_hash")
         return "rejected under another profile" if other and row["path"] in self.rejected else None
 
 
-def plan_files(jobs: Iterable[Job], known: Known, reason: Reason, dates: Dates) -> Plan:
-    plan, awaited = Plan(), known.awaited(dates)
-
-    def why(job: Job, row: Row) -> str | None:
+def plan_files(jobs: Iterable[Job], known: Known, reason: Reason) -> Plan:
+    def why(job: Job) -> str | None:
+        """Other than that it has changed."""
+        if (row := known.rows.get(job.row["path"])) is None:
+            return "new"
         if row["profile_hash"] is None:
             return "to be read again"
-        return "left out before" if row["path"] in awaited else reason(job, row)
+        if any(day in job.dates for day in known.left_out.get(row["path"], ())):
+            return "left out before"
+        return reason(job, row)
 
+    def moved(job: Job) -> bool:
+        row = known.rows.get(job.row["path"])
+        return row is not None and any(row[name] != job.row[name] for name in STAMP)
+
+    plan = Plan()
     for job in jobs:
-        path = job.row["path"]
-        row = known.rows.get(path)
-        changed = row is not None and any(row[name] != job.row[name] for name in STAMP)
-        if job.row.get("status") == DEFERRED:
-            plan.held.append(job)
-        elif row and job.row.get("status") == "rejected" and row["hash"] and not changed:
-            # Its profile has been broken since, which must not undo a good reading.
+        row, status = known.rows.get(job.row["path"], {}), job.row.get("status")
+        # A profile that has been broken since must not undo a good reading.
+        if status == DEFERRED or (status == "rejected" and row.get("hash") and not moved(job)):
             plan.held.append(job.ended(DEFERRED, job.row["reason"]))
-        elif cause := NEW if row is None else why(job, row) or (changed and _change(job, row)):
-            plan.due.append(job)
-            plan.reasons[path] = CHANGED if changed else cause
-        else:
+            continue
+        cause = why(job)
+        if moved(job):
+            # A `chmod`, or a second copy of a card, moves a file's times and none of its bytes.
+            kept = _begins_as_it_did(job, row)
+            job = replace(job, grown_from=row["hash"]) if kept else job
+            if not kept or job.row["size_bytes"] != row["size_bytes"]:
+                cause = CHANGED
+            elif not cause:
+                plan.touched.append({name: job.row[name] for name in STAMP} | _identity(row))
+        if not cause:
             plan.unchanged += 1
-            if row and changed:
-                plan.touched.append(
-                    {n: job.row[n] for n in ("path", *STAMP)} | {"hash": row["hash"]}
-                )
+            continue
+        plan.reasons[job.row["path"]] = cause
+        if inside := members(job):
+            plan.shared.append(job)
+            plan.due += shares(job, [each for each in inside if why(each) or moved(each)])
+        else:
+            plan.due.append(job)
     return plan
 
 
@@ -97,13 +110,17 @@ def stale_reading(stale_paths: Sequence[str]) -> Reason:
     return reason
 
 
-def _change(job: Job, row: Row) -> str | None:
-    """A `chmod`, or a second copy of a card, moves a file's times and none of its bytes."""
-    if "status" in job.row or is_url(job.path) or row["size_bytes"] != job.row["size_bytes"]:
-        return CHANGED
-    try:
-        with Path(job.path).open("rb") as file:
-            same = hashlib.file_digest(file, "sha256").hexdigest() == row["hash"]
-    except OSError:
-        return CHANGED  # The worker will say what is wrong.
-    return None if same else CHANGED
+def _identity(row: Row) -> Row:
+    return {"path": row["path"], "hash": row["hash"]}
+
+
+def _begins_as_it_did(job: Job, row: Row) -> bool:
+    """Whether the bytes that were read before are all still there, at the file's start."""
+    if "status" in job.row or is_url(job.path) or not row["hash"]:
+        return False
+    digest, left = hashlib.sha256(), row["size_bytes"]
+    with suppress(OSError), Path(job.path).open("rb") as file:  # A worker will say what is wrong.
+        while left <= job.row["size_bytes"] and (block := file.read(min(left, 2**20))):
+            digest.update(block)
+            left -= len(block)
+    return digest.hexdigest() == row["hash"]

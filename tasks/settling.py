@@ -5,8 +5,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from flightlake.errors import UsageError
-from flightlake.lake.staging import WAITING
 from flightlake.locations import look_at
 from flightlake.tasks.files import Job
 from flightlake.tasks.planning import Plan
@@ -19,8 +17,6 @@ _ABANDONED_S = 20 * 3600
 
 def settled(plan: Plan, settle_s: float) -> Plan:
     """With only those files due that have lain still for `settle_s`, which this waits to see."""
-    if not 0 <= settle_s <= 3600:
-        raise UsageError("the settling time must be from 0 seconds to an hour")
     jobs, now = plan.due, time.time()
 
     def age_s(job: Job) -> float:
@@ -33,7 +29,7 @@ def settled(plan: Plan, settle_s: float) -> Plan:
     fresh = [job for job in jobs if age_s(job) < settle_s and not unfinished(job)]
     time.sleep(min(settle_s, max((settle_s - age_s(job) for job in fresh), default=0)))
     moving = {job.path for job in fresh if _moved(job)} | {j.path for j in jobs if unfinished(j)}
-    waiting = [job.ended(WAITING, "it is still being copied") for job in jobs if job.path in moving]
+    waiting = [job.overtaken() for job in jobs if job.path in moving]
     return replace(plan, due=[j for j in jobs if j.path not in moving], held=plan.held + waiting)
 
 

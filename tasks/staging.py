@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flightlake.errors import RunError, our_fault
 from flightlake.lake.model_store import Pins
-from flightlake.lake.staging import DEFERRED, WAITING, StagedFile, StagedFlight, stage_flight
+from flightlake.lake.staging import DEFERRED, StagedFile, StagedFlight, stage_flight
 from flightlake.lake.store import Store
 from flightlake.locations import look_at
 from flightlake.tasks.analysis import Tables
@@ -34,9 +34,9 @@ def stage_jobs(
         staged = []
         for outcome in analyze_file(job, pins, stage):
             advanced()
-            staged.append(StagedFile(outcome.row, outcome.flights, job.dates))
+            staged.append(StagedFile(outcome.row, outcome.flights, job.dates, job.grown_from))
         if "status" not in job.row and _written_since(job):
-            return _ended(job.ended(WAITING, "it changed while it was read"))
+            return _ended(job.overtaken())
         return staged
 
     def refresh(job: Refresh) -> list[StagedFile]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from flightlake.lake.model_store import Pins
-from flightlake.locations import is_url, is_within
+from flightlake.locations import is_url, lineage, on_disk
 from flightlake.profile import Profile
 from flightlake.tasks.profiles import ProfileFrom, Profiles
 from flightlake.tasks.versions import versions_for
@@ -44,7 +44,7 @@ class Yardstick:
         pins: Pins,
         profile: str | Path | Profile | None = None,
         layout: str | Path | None = None,
-        within: list[str] | None = None,
+        within: set[str] | None = None,
         offline: bool = False,
     ) -> None:
         self._given, self._within, self._offline = (profile, layout), within, offline
@@ -53,7 +53,7 @@ class Yardstick:
 
     def profiles(self, row: Mapping[str, Any]) -> Profiles | None:
         """What a file would be read with now. None if a profile named then is no longer there."""
-        given = self._within is None or any(is_within(row["path"], w) for w in self._within)
+        given = self._within is None or not self._within.isdisjoint(lineage(row["path"]))
         return self._found(row["profile_from"], given)
 
     def verdict(self, flight: Mapping[str, Any]) -> Verdict:
@@ -62,7 +62,7 @@ class Yardstick:
         profiles = self.profiles(flight)
         if not profiles or (self._offline and is_url(flight["path"]) and not profiles.origin.named):
             return self._judged(*made_by, None)
-        now, was = profiles.of(flight["path"]), ProfileFrom.parse(flight["profile_from"])
+        now, was = profiles.of(on_disk(flight["path"])), ProfileFrom.parse(flight["profile_from"])
         # A profile that went with its folder is not replaced by one further up.
         gone = not now.origin.named and len(now.origin.nearest or "") < len(was.nearest or "")
         return self._judged(*made_by, None if gone else (now.settings, now.origin.text))
@@ -85,7 +85,9 @@ class Yardstick:
     ) -> Verdict:
         old, new = json.loads(profile), json.loads(wanted[0] if wanted else profile)
         merged = {k: v for k, v in new.items() if k not in READING}
-        merged |= {k: v for k, v in old.items() if k in READING}
+        # Without a fleet or category of its own, a flight takes those that its file gives.
+        from_file = READING | ({"fleet", "category"} - new.keys())
+        merged |= {k: v for k, v in old.items() if k in from_file}
         stale = {
             "models": models != self._versions(fleet),
             "profile": merged != old,

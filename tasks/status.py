@@ -1,5 +1,6 @@
 """What an operator should know of a lake. It reads no recording and asks no bucket."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from flightlake.errors import UsageError
 from flightlake.lake import Lake
 from flightlake.lake.runs import Run, recent_runs
 from flightlake.lake.store import Store
+from flightlake.locations import is_url, lineage, on_disk
 from flightlake.settings import SILENT_DAYS
 from flightlake.tasks.staleness import JUDGED_BY, Yardstick
 
@@ -23,10 +25,11 @@ _REJECTED = """
 select path, reason from files where status = 'rejected'
 order by coalesce(changed_time, modified_time) desc nulls first, path
 """
-# An undated flight counts from when its file was written.
+# An undated flight counts from when its file was written. One dated ahead has a wrong clock.
 _LAST_HEARD = """
 select coalesce(aircraft, '(' || fleet || ')'), max(coalesce(start_time, modified_time))::date
 from flights left join files using (path)
+where coalesce(start_time, modified_time) < now() + interval 2 days
 group by 1 order by 2 desc, 1
 """
 
@@ -55,7 +58,7 @@ def status(lake: str | Path = "lake", silent_days: int = SILENT_DAYS) -> Status:
         flights=sum(each[-2] for each in alike),
         airborne_s=sum(each[-1] for each in alike),
         runs=recent_runs(Store(Path(lake)), _RUNS),
-        rejected=rejected,
+        rejected=[each for each in rejected if _is_there(each[0])],
         stale=dict(stale.most_common()),
         silent=[
             (aircraft, str(day), (today - day).days)
@@ -63,6 +66,12 @@ def status(lake: str | Path = "lake", silent_days: int = SILENT_DAYS) -> Status:
             if aircraft and day and (today - day).days > silent_days
         ],
     )
+
+
+def _is_there(path: str) -> bool:
+    """A rejected file that has been deleted needs no more attention."""
+    path = on_disk(path)
+    return is_url(path) or os.path.lexists(path) or any(map(os.path.isfile, lineage(path)))
 
 
 def _cause(yardstick: Yardstick, flight: dict[str, Any]) -> str:

@@ -1,15 +1,16 @@
 import pytest
 
 from flightlake.errors import UsageError
-from flightlake.profile import Profile, load_profile, nearest_profile
+from flightlake.profile import Profile, load_profile
+from flightlake.tasks.profiles import Profiles
 
 
 def test_the_nearest_profile_applies(tmp_path):
     (tmp_path / "a" / "b").mkdir(parents=True)
-    assert nearest_profile(tmp_path / "a" / "b") == Profile()
+    assert Profiles().of(f"{tmp_path}/a/b/log.csv").profile == Profile()
     (tmp_path / "profile.toml").write_text('fleet = "outer"')
     (tmp_path / "a" / "profile.toml").write_text('\ufefffleet = "inner"\r\ncategory = "Transport"')
-    found = nearest_profile(tmp_path / "a" / "b")
+    found = Profiles().of(f"{tmp_path}/a/b/log.csv").profile
     assert (found.fleet, found.category) == ("inner", "transport")
 
 

@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -66,16 +66,33 @@ class _LimitError(RecordingError):
     """It refuses the outermost archive, whichever member ran into it."""
 
 
-def entries(source: Source, overrides: Overrides) -> Iterator[Entry]:
-    """The file itself, after every member if it is an archive."""
+def entries(source: Source, overrides: Overrides, only: Collection[str] = ()) -> Iterator[Entry]:
+    """The file itself, after every member if it is an archive.
+
+    With `only`, just the members at those paths, and the archive itself if it is at fault.
+    """
     entry = Entry(source.name, source.size)
     try:
         most = limits.EXPANDED_BYTES if _kind(source) else limits.FILE_BYTES
         limits.check_size("the file", source.size, most)
-        entry = replace(entry, hash=_digest(source))
-        yield from _Unpacker(overrides).visit(entry, source, 0)
+        entry = entry if only else replace(entry, hash=_digest(source))
+        found = _Unpacker(overrides, only).visit(entry, source, 0)
+        yield from (each for each in found if not only or each.error or each.path != entry.path)
     except RecordingError as error:
         yield replace(entry, container=_kind(source), error=error)
+
+
+def index(source: Source) -> tuple[str | None, list[Entry]]:
+    """The kind and the members of a sound archive in which any member can be reached at once."""
+    if (kind := _kind(source)) in ("zip", "tar") and not workbook.recognises(source):
+        with suppress(RecordingError):
+            members, damaged = _Unpacker(Overrides(), ()).members_of(source, kind)
+            return kind, [] if damaged else [_entry(source.name, *each) for each in members.items()]
+    return None, []
+
+
+def _entry(archive: str, name: str, member: _Member) -> Entry:
+    return Entry(f"{archive}/{name}", member.size_bytes, member.modified_time)
 
 
 def _digest(source: Source) -> str:
@@ -94,8 +111,8 @@ def _kind(source: Source) -> str | None:
 
 
 class _Unpacker:
-    def __init__(self, overrides: Overrides) -> None:
-        self.overrides = overrides
+    def __init__(self, overrides: Overrides, only: Collection[str]) -> None:
+        self.overrides, self.only = overrides, only
         self.members = self.expanded_bytes = 0
 
     def visit(self, entry: Entry, source: Source, depth: int) -> Iterator[Entry]:
@@ -122,7 +139,8 @@ class _Unpacker:
         else:
             yield replace(entry, container=kind)
 
-    def _unpack(self, archive: Entry, source: Source, kind: str, depth: int) -> Iterator[Entry]:
+    def members_of(self, source: Source, kind: str) -> tuple[dict[str, _Member], bool]:
+        """By a name that each has to itself; and whether the archive is damaged."""
         members: dict[str, _Member] = {}
         damaged, seen = False, Counter[str]()
         try:
@@ -136,6 +154,10 @@ class _Unpacker:
             damaged = True  # What was listed before the damage is still read,
             if "CRC" in str(error):  # unless the damage could be anywhere.
                 members.clear()
+        return members, damaged
+
+    def _unpack(self, archive: Entry, source: Source, kind: str, depth: int) -> Iterator[Entry]:
+        members, damaged = self.members_of(source, kind)
 
         def read(folder: str, name: str) -> bytes:
             member = members.get(posixpath.normpath(posixpath.join(folder, name)))
@@ -153,7 +175,9 @@ class _Unpacker:
             return parse_profile(f"{archive.path}/{name}", read("", name), partial(read, folder))
 
         for name, member in members.items():
-            entry = Entry(f"{archive.path}/{name}", member.size_bytes, member.modified_time)
+            entry = _entry(archive.path, name, member)
+            if self.only and depth == 0 and entry.path not in self.only:
+                continue
             with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
                 try:
                     profile = self.overrides.over(partial(nearest, posixpath.dirname(name)))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from flightlake.dates import day_of, month_of
 from flightlake.lake import duplicates, ledger, rows
-from flightlake.lake.removed import Removed
+from flightlake.lake.removed import Removed, noted
 from flightlake.lake.rows import Row, among, without
 from flightlake.lake.schema import TABLES
 from flightlake.lake.staging import StagedFile, StagedFlight
@@ -36,20 +36,16 @@ class Writer(Tables):
         """Add these files and their flights. A file counts as done only once this returns."""
         if files := [file for file in staged if file.was_read]:
             with self.store.locked():
-                removed = Removed(self.store)
-                self._commit([_without_removed(file, removed) for file in files])
+                self._commit(files)
         self._unstage([flight for file in staged for flight in file.flights])
 
     def commit_refreshed(self, staged: Sequence[StagedFlight]) -> int:
         """Replace the results of flights analysed again from their signals. Says how many."""
-
         reading = itemgetter("flight_id", "path", "file_hash", "recorded_values")
-
+        ids, months = [f.row["flight_id"] for f in staged], {month_of(f.row) for f in staged}
         with self.store.locked():
-            flights = self.read("flights", months={month_of(each.row) for each in staged})
-            flights = flights.filter(
-                among(flights, "flight_id", [f.row["flight_id"] for f in staged])
-            )
+            flights = self.read("flights", months=months)
+            flights = flights.filter(among(flights, "flight_id", ids))
             # Another run may have removed or superseded one since it was read.
             there = set(map(reading, flights.to_pylist()))
             added = [each for each in staged if reading(each.row) in there]
@@ -70,6 +66,8 @@ class Writer(Tables):
             self.publish({"files": pa.concat_tables(parts)})
 
     def _commit(self, files: Sequence[StagedFile]) -> None:
+        removed = Removed(self.store)
+        files = [_without_removed(file, removed) for file in files]
         flights = self.read("flights", list(duplicates.IDENTITY))
         known, copies = self.read("files"), self.read("duplicates")
         before = _rivals(flights, files)
@@ -90,14 +88,15 @@ class Writer(Tables):
         staying = without(flights, "flight_id", {each["flight_id"] for each in leaving})
         new = (each.small["flights"].select(flights.column_names) for each in added)
         known = ledger.with_duplicates_marked(known, pa.concat_tables([staying, *new]), copies)
-        self.publish({"duplicates": copies, "files": known}, added, leaving)
+        notes = noted(removed.notes) if removed.has_learnt else None
+        self.publish({"duplicates": copies, "files": known}, added, leaving, notes=notes)
 
     def _unstage(self, flights: Sequence[StagedFlight]) -> None:
         self.store.unstage(name for flight in flights for name in flight.staged.values())
 
 
 def _without_removed(file: StagedFile, removed: Removed) -> StagedFile:
-    flights = [each for each in file.flights if not removed.bars(each.row)]
+    flights = [each for each in file.flights if not removed.bars(each.row, file.grown_from)]
     if file.flights and not flights and file.row["status"] == "processed":
         return StagedFile(file.row | {"status": "ignored", "reason": ledger.REMOVED}, [])
     return replace(file, flights=flights)
@@ -112,8 +111,8 @@ def _copies(known: pa.Table, register: duplicates.Register) -> pa.Table:
     )
     copies = {(each["flight_id"], each["path"]): each for each in known.filter(touched).to_pylist()}
     for flight, winner in register.set_aside:
-        copy = {name: flight[name] for name in ("flight_id", "path", "file_hash")}
-        copies[flight["flight_id"], flight["path"]] = copy | {"kept_flight_id": winner}
+        copy = duplicates.copy_row(flight) | {"kept_flight_id": winner}
+        copies[flight["flight_id"], flight["path"]] = copy
     for flight in register.kept.values():
         copies.pop((flight["flight_id"], flight["path"]), None)
     for copy in copies.values():
@@ -141,6 +140,13 @@ def _earlier_reading(file: StagedFile, register: duplicates.Register, known: pa.
     same = register.from_bytes(file.row["hash"])
     if file.row.get("left_out"):
         same = [each for each in same if day_of(each) in file.dates]
+    if file.grown_from and file.grown_from != file.row["hash"]:
+        same += [
+            old
+            for old in register.from_bytes(file.grown_from)
+            if old["path"] == file.row["path"]
+            and any(duplicates.same_part(new.row, old) for new in file.flights)
+        ]
     return sorted(filter(replaced, same), key=lambda each: each["start_s"])
 
 
@@ -160,7 +166,8 @@ def _rivals(flights: pa.Table, files: Sequence[StagedFile]) -> list[Row]:
         pc.is_in(day, pa.array(days, pa.int64())),
     )
     near = pc.or_(near, among(flights, "fingerprint", {each["fingerprint"] for each in arrivals}))
-    near = pc.or_(near, among(flights, "file_hash", {file.row.get("hash") for file in files}))
+    hashes = {each for file in files for each in (file.row.get("hash"), file.grown_from)}
+    near = pc.or_(near, among(flights, "file_hash", hashes))
     openings = pa.table({"it": pc.utf8_slice_codeunits(flights["blocks"], 0, duplicates.OPENING)})
     near = pc.or_(near, among(openings, "it", set(map(duplicates.opening, arrivals))))
     return list(flights.filter(near).to_pylist())

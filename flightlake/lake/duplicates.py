@@ -19,6 +19,8 @@ IDENTITY = (
     *("takeoff_time", "start_s", "end_s", "takeoff_s", "landing_s", "covered_s"),
     *("recorded_values", "fingerprint", "blocks"),
 )
+# Those that say where a copy lies.
+COPY = ["flight_id", "path", "file_hash", "start_s", "end_s"]
 
 
 class Register:
@@ -38,14 +40,16 @@ class Register:
             self.kept.pop(flight["flight_id"], None)
         winners = list(map(self._admit, new))
         for n, flight in enumerate(old):
+            alike = [to for each, to in zip(new, winners, strict=True) if same_part(each, flight)]
             # A new profile can change every time in the file, but not the order of its flights.
-            self.set_aside.append((flight, winners[n * len(new) // len(old)] if new else None))
+            in_turn = winners[n * len(new) // len(old)] if new else None
+            self.set_aside.append((flight, alike[0] if len(alike) == 1 else in_turn))
 
     def from_bytes(self, file_hash: str) -> list[Row]:
         return [each for each in self._sharing([file_hash]) if each["file_hash"] == file_hash]
 
-    def holds_a_copy_of(self, flight: Row) -> bool:
-        return any(_covers(flight, f) or _covers(f, flight) for f in self._sharing(_keys(flight)))
+    def copies_of(self, flight: Row) -> list[Row]:
+        return [f for f in self._sharing(_keys(flight)) if _covers(flight, f) or _covers(f, flight)]
 
     def _sharing(self, keys: Iterable[Hashable]) -> list[Row]:
         ids = {flight_id for key in keys for flight_id in self._by_key[key]}
@@ -58,7 +62,7 @@ class Register:
             self.set_aside.append((new, winner))
             return winner
         for old in rivals:
-            if _beats(new, old):
+            if _covers(new, old):  # Between equals at one path, the later reading stands.
                 self.set_aside.append((self.kept.pop(old["flight_id"]), new["flight_id"]))
         self._keep(new)
         return new["flight_id"]
@@ -90,9 +94,18 @@ def _keys(flight: Row) -> set[Hashable]:
 
 def _contains(a: Row, b: Row) -> bool:
     """Whether they are one flight by id, or by being the same part of the same bytes."""
+    same_bytes = a["file_hash"] == b["file_hash"] and same_part(a, b)
+    return bool(same_bytes or a["flight_id"] == b["flight_id"])
+
+
+def same_part(a: Row, b: Row) -> bool:
+    """Whether `a` takes up most of the stretch of its file that `b` does of its own."""
     shared = shared_s((a["start_s"], a["end_s"]), (b["start_s"], b["end_s"]))
-    same_part = a["file_hash"] == b["file_hash"] and shared > (b["end_s"] - b["start_s"]) / 2
-    return bool(same_part or a["flight_id"] == b["flight_id"])
+    return bool(shared > (b["end_s"] - b["start_s"]) / 2)
+
+
+def copy_row(flight: Row) -> Row:
+    return {name: flight[name] for name in COPY}
 
 
 def _beats(a: Row, b: Row) -> bool:
@@ -136,5 +149,5 @@ def _rank(flight: Row) -> tuple[int, int, int, list[int]]:
         sum(flight[name] is not None for name in known),
         flight["recorded_values"],
         -len(flight["path"]),
-        [-ord(letter) for letter in flight["path"] + flight["flight_id"]],
+        [-ord(letter) for letter in flight["path"]],
     )

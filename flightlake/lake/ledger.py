@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from flightlake.lake import rows
 from flightlake.lake.archives import members_of, with_archives
 from flightlake.lake.rows import Row, among, without
+from flightlake.locations import lineage
 
 REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
 _DUPLICATE = "another file holds the same flight; the duplicates table says which"
@@ -19,13 +20,21 @@ def with_arrivals(files: pa.Table, arrived: Sequence[Row]) -> pa.Table:
     ranged = files.filter(among(files, "path", [r["path"] for r in arrived if r.get("left_out")]))
     earlier = {row["path"]: row for row in ranged.to_pylist()}
     arrived = [_with_earlier_ranges(row, earlier.get(row["path"])) for row in arrived]
-    staying = without(files, "path", paths | members_of(files, paths))
+    # A member carries its archive's change time, by which those that came in shares are known.
+    times = {row["path"]: row.get("changed_time") for row in arrived}
+    members = files.filter(among(files, "path", members_of(files, paths)))
+    former = {
+        row["path"]
+        for row in members.select(["path", "changed_time"]).to_pylist()
+        if row["changed_time"] not in filter(None, map(times.get, lineage(row["path"])[:-1]))
+    }
+    staying = without(files, "path", paths | former)
     return pa.concat_tables([staying, rows.from_rows("files", arrived)])
 
 
 def _with_earlier_ranges(row: Row, earlier: Row | None) -> Row:
     """What another range of dates took from the same bytes is not left out."""
-    if not earlier or earlier["hash"] != row["hash"]:
+    if not earlier or any(earlier[name] != row[name] for name in ("hash", "profile_hash")):
         return row
     if earlier["status"] in ("rejected", "ground_only") or row["status"] == "rejected":
         return row

@@ -1,7 +1,7 @@
 """Taking flights out of the lake, and letting them back."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,42 +9,38 @@ import pyarrow.compute as pc
 
 from flightlake.errors import UsageError
 from flightlake.lake import Lake, duplicates, ledger
-from flightlake.lake.commit import open_writer
+from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.removed import Removed, noted
 from flightlake.lake.rows import Row, among, without
-from flightlake.locations import absolute, is_within, shown
+from flightlake.locations import absolute, lineage, shown
 
 
 def remove(
     names: Sequence[str | Path], lake: str | Path = "lake", dry_run: bool = False
 ) -> list[Row]:
     """Take out the flights with these ids, or from these files or folders. Returns them."""
-    Lake(lake)
-    with open_writer(Path(lake)) as writer, writer.store.locked():
+    with _alone_with(lake) as writer:
         flights = writer.read("flights", list(duplicates.IDENTITY))
         files, copies = writer.read("files"), writer.read("duplicates")
-        known = [
-            *(each | {"kept_flight_id": each["flight_id"]} for each in _sources(flights)),
-            *copies.to_pylist(),
-        ]
-        by_id, by_path = _named(names, known, "the lake has no flight")
-        ids = {each["kept_flight_id"] for each in by_id + by_path}
+        kept = flights.select(duplicates.COPY).append_column("kept_flight_id", flights["flight_id"])
+        known = kept.to_pylist() + copies.to_pylist()
+        ids, hashes = _named(names, known, "the lake has no flight")
         leaving = flights.filter(among(flights, "flight_id", ids)).to_pylist()
         if dry_run:
             return leaving
 
-        notes = {each["flight_id"]: each | {"copies": [], "whole_files": []} for each in leaving}
+        notes = {each["flight_id"]: each | {"copies": []} for each in leaving}
         for each in (each for each in known if each["kept_flight_id"] in ids):
-            notes[each["kept_flight_id"]]["copies"].append([each["flight_id"], each["path"]])
-        for each in by_path:  # Whatever a later profile makes of a file named, it stays out.
-            notes[each["kept_flight_id"]]["whole_files"].append(each["file_hash"])
+            # Whatever a later profile makes of a file that was named, it stays out.
+            copy = duplicates.copy_row(each) | {"whole_file": each["file_hash"] in hashes}
+            notes[each["kept_flight_id"]]["copies"].append(copy)
         staying = without(flights, "flight_id", ids), without(copies, "kept_flight_id", ids)
         emptied = pc.and_not(_gave(files, flights, copies), _gave(files, *staying))
         files = ledger.updated(files, emptied, status="ignored", reason=ledger.REMOVED)
         writer.publish(
             {"duplicates": staying[1], "files": ledger.with_duplicates_marked(files, *staying)},
             leaving=leaving,
-            notes=noted([*Removed(writer.store).flights, *notes.values()]),
+            notes=noted([*Removed(writer.store).notes, *notes.values()]),
         )
         return leaving
 
@@ -53,46 +49,43 @@ def let_back(
     names: Sequence[str | Path], lake: str | Path = "lake", dry_run: bool = False
 ) -> list[Row]:
     """Undo `remove` for these ids or paths, so that the next run reads their files again."""
-    Lake(lake)
-    with open_writer(Path(lake)) as writer, writer.store.locked():
-        notes = Removed(writer.store).flights
+    with _alone_with(lake) as writer:
+        notes = Removed(writer.store).notes
         known = [
-            {"flight_id": flight_id, "path": path, "kept_flight_id": note["flight_id"]}
-            for note in notes
-            for flight_id, path in note["copies"]
+            c | {"kept_flight_id": note["flight_id"]} for note in notes for c in note["copies"]
         ]
-        by_id, by_path = _named(names, known, "no flight was removed")
-        ids = {each["kept_flight_id"] for each in by_id + by_path}
+        ids, _ = _named(names, known, "no flight was removed")
         if not dry_run:
-            files = writer.read("files")
-            # Copies that arrived since are not known by flight, so each is looked at again.
-            paths = files.filter(among(files, "reason", [ledger.REMOVED]))["path"].to_pylist()
-            paths += [each["path"] for each in known if each["kept_flight_id"] in ids]
-            writer.publish(
-                {"files": ledger.to_read_again(files, paths)},
-                notes=noted(note for note in notes if note["flight_id"] not in ids),
-            )
+            returning = [each for each in known if each["kept_flight_id"] in ids]
+            hashes = {each["file_hash"] for each in returning}
+            for copy in (copy for note in notes for copy in note["copies"]):
+                copy["whole_file"] &= copy["file_hash"] not in hashes
+            files = ledger.to_read_again(writer.read("files"), [c["path"] for c in returning])
+            staying = (note for note in notes if note["flight_id"] not in ids)
+            writer.publish({"files": files}, notes=noted(staying))
         return [note for note in notes if note["flight_id"] in ids]
 
 
+@contextmanager
+def _alone_with(lake: str | Path) -> Iterator[Writer]:
+    Lake(lake)  # A writer would make one that is not there.
+    with open_writer(Path(lake)) as writer, writer.store.locked():
+        yield writer
+
+
 def _named(
-    names: Sequence[str | Path], known: Sequence[Row], none: str
-) -> tuple[list[Row], list[Row]]:
-    """Those named by id, and those named by path. One wrong name stops them all."""
-    ids = {each["flight_id"] for each in known} & set(map(str, names))
-    by_path = []
-    for name in (os.fspath(each) for each in names if each not in ids):
-        if not name.strip():
-            raise UsageError("an empty name would stand for every file below this folder")
-        path = shown(absolute(name))
-        if not (found := [each for each in known if is_within(each["path"], path)]):
-            raise UsageError(f"{none} with the id, or from the path, {name}")
-        by_path += found
-    return [each for each in known if each["flight_id"] in ids], by_path
-
-
-def _sources(flights: pa.Table) -> list[Row]:
-    return list(flights.select(["flight_id", "path", "file_hash"]).to_pylist())
+    names: Sequence[str | Path], copies: Sequence[Row], none: str
+) -> tuple[set[str], set[str]]:
+    """The kept flights named, and the hashes of the files named. One wrong name stops them all."""
+    texts = set(map(str, names))
+    if not all(map(str.strip, texts)):
+        raise UsageError("an empty name would stand for every file below this folder")
+    by_id = [each for each in copies if each["flight_id"] in texts]
+    paths = {shown(absolute(t)): t for t in texts - {each["flight_id"] for each in by_id}}
+    by_path = [each for each in copies if not paths.keys().isdisjoint(lineage(each["path"]))]
+    for path in paths.keys() - {above for each in by_path for above in lineage(each["path"])}:
+        raise UsageError(f"{none} with the id, or from the path, {paths[path]}")
+    return {c["kept_flight_id"] for c in by_id + by_path}, {c["file_hash"] for c in by_path}
 
 
 def _gave(files: pa.Table, flights: pa.Table, copies: pa.Table) -> pa.Array:

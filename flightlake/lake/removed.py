@@ -1,6 +1,7 @@
 """What identifies each removed flight: kept outside the tables, and without its samples."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -13,16 +14,39 @@ _TIMES = ("start_time", "takeoff_time")
 
 
 class Removed:
+    """Each note has the flight's identity, and the `copies` that it has been seen in.
+
+    A copy's place in its file outlasts a new profile, which can change all the rest.
+    """
+
     def __init__(self, store: Store) -> None:
-        self.flights: list[Row] = [
+        self.notes: list[Row] = [
             note | {name: note[name] and datetime.fromisoformat(note[name]) for name in _TIMES}
             for note in json.loads(store.read(_NOTES) or "[]")
         ]
-        self._register = duplicates.Register(self.flights)
-        self._hashes = {each for note in self.flights for each in note["whole_files"]}
+        self.has_learnt = False
+        self._register = duplicates.Register(self.notes)
+        self._by_hash = defaultdict(list)
+        for note in self.notes:
+            for copy in note["copies"]:
+                self._by_hash[copy["file_hash"]].append((copy, note))
 
-    def bars(self, flight: Row) -> bool:
-        return flight["file_hash"] in self._hashes or self._register.holds_a_copy_of(flight)
+    def bars(self, flight: Row, grown_from: str | None) -> bool:
+        """Whether a flight is a removed one. If so, this copy of it is noted too."""
+        notes = [
+            note
+            for file_hash in (flight["file_hash"], grown_from)
+            for copy, note in self._by_hash.get(file_hash, ())
+            if duplicates.same_part(flight, copy)
+            or (copy["whole_file"] and file_hash == flight["file_hash"])
+        ]
+        for note in notes or self._register.copies_of(flight):
+            seen = {(each["path"], each["file_hash"]) for each in note["copies"]}
+            if (flight["path"], flight["file_hash"]) not in seen:
+                note["copies"].append(duplicates.copy_row(flight) | {"whole_file": False})
+                self.has_learnt = True
+            return True
+        return False
 
 
 def noted(notes: Iterable[Row]) -> dict[str, bytes]:

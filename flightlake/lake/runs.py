@@ -57,7 +57,7 @@ def recent_runs(store: Store, most: int) -> list[Run]:
             run.status = run.status.replace("running", "interrupted")
         return run
 
-    return list(map(settled, store.names(_RUNS)[::-1][:most]))
+    return list(map(settled, store.names(_RUNS, "2*.json")[::-1][:most]))
 
 
 def _now() -> str:

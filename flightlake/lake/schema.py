@@ -120,6 +120,8 @@ _TABLES = (
         Column("flight_id", "text", "The copy's own id, which `Lake.signals` still accepts"),
         _PATH,
         _FILE_HASH,
+        _START,
+        _END,
         Column("kept_flight_id", "text", "The flight that stands for it"),
     )),
     Table("phases", "each stretch of one phase", "month", _BY_START, (

@@ -30,6 +30,8 @@ class StagedFile:
     flights: list[StagedFlight]
     # Its flights on other dates were not analysed.
     dates: Dates = field(default_factory=Dates)
+    # The hash of an earlier, shorter state of the same file.
+    grown_from: str | None = None
 
     @property
     def was_read(self) -> bool:

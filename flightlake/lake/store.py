@@ -76,8 +76,8 @@ class Store:
     def months(self, table: str) -> list[str]:
         return sorted(each.name[len("month=") :] for each in (self.root / table).glob("month=*"))
 
-    def names(self, folder: str) -> list[str]:
-        return sorted(f"{folder}/{each.name}" for each in (self.root / folder).glob("*"))
+    def names(self, folder: str, pattern: str) -> list[str]:
+        return sorted(f"{folder}/{each.name}" for each in (self.root / folder).glob(pattern))
 
     def pattern(self, table: str) -> str:
         """A glob for the table's files, in which the lake's own path stays plain text."""

@@ -1,6 +1,6 @@
 """What a run did, and what the lake holds from its files."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from flightlake.dates import month_of
 from flightlake.lake.archives import ARCHIVES, members_of
 from flightlake.lake.rows import among
 from flightlake.lake.tables import Tables
-from flightlake.wording import counted, counts, duration, grouped
+from flightlake.wording import by_reason, counted, counts, duration, flown, grouped
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class Summary:
     need_source: dict[str, int] = field(default_factory=dict)
 
     def lines(self) -> dict[str, str]:
-        hours, alerts = self.airborne_s / 3600, counted(self.alerts, "alert")
         skipped = {
             "unchanged": self.unchanged,
             "still being copied": len(self.waiting),
@@ -47,9 +46,9 @@ class Summary:
         lines = {
             "Files": counts(self.files),
             "Skipped": any(skipped.values()) and counts({k: n for k, n in skipped.items() if n}),
-            "Flights": f"{self.flights:,}, with {hours:,.1f} hours in the air",
+            "Flights": flown(self.flights, self.airborne_s),
             "Maneuvers": counts(self.maneuvers),
-            "Abnormal": f"{duration(self.abnormal_s)}, {alerts}",
+            "Abnormal": f"{duration(self.abnormal_s)}, {counted(self.alerts, 'alert')}",
             "Refreshed": self.refreshed
             and f"{counted(self.refreshed, 'flight')}, from the lake's own signals",
             "Need source": self.need_source and needing_source(self.need_source),
@@ -58,7 +57,7 @@ class Summary:
 
     def problems(self) -> list[str]:
         """A run with any of these is not clean."""
-        return _by_reason("Rejected", self.rejected) + _by_reason("Left for now", self.deferred)
+        return _told("Rejected", self.rejected) + _told("Left for now", self.deferred)
 
 
 def needing_source(flights_by_path: Mapping[str, int]) -> str:
@@ -68,10 +67,8 @@ def needing_source(flights_by_path: Mapping[str, int]) -> str:
     )
 
 
-def _by_reason(verdict: str, reasons: Mapping[str, str], most: int = 20) -> list[str]:
-    paths = defaultdict(list)
-    for path, reason in reasons.items():
-        paths[reason].append(path)
+def _told(verdict: str, reasons: Mapping[str, str], most: int = 20) -> list[str]:
+    paths = by_reason(reasons)
     lines = [f"{verdict} {grouped(each)}: {reason}" for reason, each in paths.items()]
     others = sum(map(len, list(paths.values())[most:]))
     return lines[:most] + [f"{verdict} {counted(others, 'other file')}"] * bool(others)

@@ -1,5 +1,6 @@
 """History, ranges of dates, and refreshing what is stale."""
 
+import os
 import shutil
 from datetime import date
 
@@ -10,6 +11,7 @@ from lakes import contents, files_opened, ingest, run, statuses
 from synthetic import circuit, dated, one_after_another
 
 from flightlake import flows
+from flightlake.flows.shift import Shift
 from flightlake.lake import Lake
 from flightlake.lake.commit import Writer
 from flightlake.lake.removal import remove
@@ -206,3 +208,87 @@ def test_every_setting_that_reads_a_file_is_known_as_one():
     readers = [*(root / "flightlake/formats").rglob("*.py"), root / "tasks/parameters.py"]
     used = {name for file in readers for name in findall(r"profile\.(\w+)", file.read_text())}
     assert used & Profile.model_fields.keys() == READING | {"fleet", "category"}
+
+
+def test_a_range_does_not_pass_off_a_void_reading_as_done(deliver, fill, inbox, lake):
+    for seed, name in enumerate("ab"):
+        deliver(f"{name}/profile.toml", 'aircraft = "N1"')
+        deliver(f"{name}/log.csv", dated(circuit(seed=seed)).drop(columns="aircraft"))
+    fill(inbox)
+    deliver("b/profile.toml", 'aircraft = "N2"')
+    fill(first=date(2025, 1, 1))
+    fill(inbox)
+    assert column(lake, "aircraft") == ["N1", "N2"]
+
+
+def test_a_refresh_brings_in_no_date_that_was_left_out(deliver, fill, inbox, lake):
+    days = one_after_another(circuit(), circuit(seed=1), apart_s=86_400)
+    deliver("card.zip", dumps.zipped({"a.csv": dated(days).to_csv()}))
+    fill(inbox, last=date(2024, 5, 17))
+    new_model(lake)
+    assert (fill().flights, column(lake, "day(takeoff_time)"), status(lake).stale) == (1, [17], {})
+
+
+@pytest.mark.parametrize("stamp", [dated, lambda frame: frame], ids=["dated", "undated"])
+def test_a_log_that_grows_as_its_profile_changes_is_not_doubled(deliver, fill, inbox, lake, stamp):
+    both = stamp(one_after_another(circuit(), circuit(seed=1), apart_s=3600))
+    both = both.drop(columns="aircraft", errors="ignore")
+    deliver("profile.toml", 'aircraft = "N12"')
+    deliver("log.csv", both[:600])
+    fill(inbox)
+    deliver("profile.toml", f'aircraft = "N21"\n{METRES}')
+    deliver("log.csv", both)
+    assert flows.plan_backfill(inbox, lake).refresh == {}
+    assert fill(inbox).need_source == {}
+    assert (column(lake, "aircraft"), column(lake, "count(*)")) == (["N21"], [2])
+
+
+def test_a_profile_that_spoils_a_good_file_is_tried_once_and_loses_no_flight(deliver, fill, lake):
+    fill(deliver("a.csv"))
+    deliver("profile.toml", '[channels]\naltitude_ft = "nope"')
+    first, second = fill(), fill()
+    assert (len(first.rejected), first.need_source, second.files) == (1, {}, {})
+    assert column(lake, "count(*)") == [1]
+
+
+def test_a_category_taken_out_of_the_profile_needs_the_source(deliver, fill, lake):
+    deliver("profile.toml", 'category = "transport"')
+    fill(file := deliver("a.csv"))
+    file.unlink()
+    deliver("profile.toml", "")
+    assert fill().need_source == {str(file): 1}
+
+
+def test_a_folder_whose_name_is_not_utf8_is_found_again(deliver, fill, inbox, lake):
+    deliver(os.fsdecode(b"\xbb\xfa/a.csv"))
+    fill(inbox)
+    deliver(os.fsdecode(b"\xbb\xfa/profile.toml"), METRES)
+    assert status(lake).stale and fill().flights == 1
+
+
+@pytest.mark.parametrize(("name", "pack"), [("all.zip", dumps.zipped), ("all.tar", dumps.tarred)])
+def test_a_large_archive_is_read_in_shares_and_resumes(
+    deliver, fill, lake, tmp_path, monkeypatch, name, pack
+):
+    monkeypatch.setattr("flightlake.tasks.sharing.SHARE_MEMBERS", 2)
+    logs = {f"{n}.csv": circuit(seed=n).to_csv() for n in range(4)}
+    others = {"profile.toml": 'fleet = "a"', "bad.csv": bytes(99), "in.zip": dumps.zipped(logs)}
+    archive, commit, jobs = deliver(name, pack(logs | others)), Writer.commit, []
+
+    def interrupted(writer, staged):
+        commit(writer, staged[:2])
+        if staged:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Writer, "commit", interrupted)
+        fill(archive)
+    work = Shift._work
+    monkeypatch.setattr(Shift, "_work", lambda *a: (jobs.extend(a[1]), work(*a)))
+    assert fill(archive).flights == 4 and [len(job.members) for job in jobs] == [2, 2, 1]
+    assert contents(Lake(lake)) == contents(ingest(tmp_path / "whole", archive))
+    assert fill(archive).unchanged == 1
+
+    deliver(name, pack({f"new/{each}": text for each, text in logs.items()}))
+    fill(archive)
+    assert column(lake, "count(*)", "files") == [5] and column(lake, "count(*)") == [4]

@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import dumps
 import pytest
@@ -206,3 +206,13 @@ def test_the_commands_take_their_inboxes_from_the_settings(deliver, night, inbox
     for wrong in (["--cron", "0 2 30 2 *"], ["--cron", "nightly"], ["--timezone", "Mars/Olympus"]):
         refused = run("schedule", *wrong, cwd=tmp_path)
         assert refused.returncode == 2 and wrong[1] in refused.stderr
+
+
+def test_status_is_not_misled_by_a_wrong_clock_or_a_deleted_file(deliver, night, lake):
+    deliver("old.csv", 0)
+    deliver("ahead.csv", dated(circuit(seed=1), datetime.now(UTC) + timedelta(days=900)))
+    bad = deliver("bad.csv", bytes(99))
+    night()
+    bad.unlink()
+    (lake / "_runs/.DS_Store").write_bytes(b"\0\xff")
+    assert (status(lake).rejected, [each[0] for each in status(lake).silent]) == ([], ["N1"])

@@ -82,3 +82,26 @@ def test_a_wrong_name_or_a_dry_run_removes_nothing(save, tmp_path):
             remove([file, wrong], tmp_path / "lake")
     assert len(remove([file], tmp_path / "lake", dry_run=True)) == 1
     assert contents(lake) == before
+
+
+def test_no_new_profile_brings_it_back_from_a_copy_or_a_grown_log(save, tmp_path, no_cluster):
+    root, both = tmp_path / "lake", one_after_another(circuit(), circuit(seed=1), apart_s=3600)
+    lake = ingest(root, save("log.csv", both[:600]), save("copy.csv", both[:600].assign(note=1)))
+    remove(ids(lake), root)
+    save("log.csv", both)
+    for unit in ("m", "ft"):
+        mapping = f'[channels]\naltitude_ft = {{ column = "altitude_ft", unit = "{unit}" }}'
+        (tmp_path / "card/profile.toml").write_text(mapping)
+        flows.backfill(tmp_path / "card", root, settle_s=0)
+        assert lake.query("select start_s > 600 from flights").values.tolist() == [[True]]
+
+
+def test_one_flight_of_a_removed_file_can_be_let_back_after_a_move(save, tmp_path, no_cluster):
+    file = save("two.csv", one_after_another(circuit(), circuit(seed=1), apart_s=3600))
+    lake = ingest(root := tmp_path / "lake", file)
+    first, _ = ids(lake)
+    remove([file], root)
+    ingest(root, file.rename(file.with_name("moved.csv")))
+    let_back([first], root)
+    flows.backfill((), root, settle_s=0)
+    assert ids(lake) == [first]
