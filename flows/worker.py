@@ -1,6 +1,5 @@
 """Making a Dask worker ready, ours or the user's, and checking that it can do a run's work."""
 
-import importlib
 import logging
 import os
 import signal
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from distributed import Worker, WorkerPlugin
 
+from flightlake.imports import import_for_good
 from flightlake.versions import code_version
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -32,12 +32,11 @@ class Preparation(WorkerPlugin):
 
 
 def _load() -> None:
+    import_for_good("flightlake.flows.fan_out", "flightlake.tasks.staging", "pandas")
     import pyarrow
     import threadpoolctl
     import torch
 
-    importlib.import_module("flightlake.flows.fan_out")
-    importlib.import_module("flightlake.tasks.staging")
     # Dask gives each task a core. These libraries may have counted them all before we came.
     threadpoolctl.threadpool_limits(1)
     torch.set_num_threads(1)

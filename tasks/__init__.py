@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from flightlake.imports import import_for_good
+
 if TYPE_CHECKING:
     from flightlake.tasks.intake import analyze
 
@@ -11,6 +13,7 @@ __all__ = ["analyze"]
 def __getattr__(name: str) -> Any:
     # Cleaning needs no torch, so the models load only when `analyze` is asked for.
     if name == "analyze":
+        import_for_good("flightlake.tasks.intake", "pandas")
         from flightlake.tasks.intake import analyze
 
         return analyze

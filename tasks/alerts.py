@@ -10,7 +10,6 @@ from flightlake.flight import Flight, Signals
 from flightlake.labels import ABNORMAL, Label
 from flightlake.lake.rows import Row
 from flightlake.profile import Profile
-from flightlake.spans import shared_s
 
 # How far the entry to a figure and the recovery from it may reach.
 _ENTRY_AND_RECOVERY_S = 20
@@ -25,12 +24,14 @@ def with_alerts(
 ) -> list[Row]:
     """States or events. A finding alerts unless intended maneuvers flown high explain it all."""
     excused = _excused(maneuvers, flight, profile)
+    starts_s, ends_s = np.reshape([each.span for each in maneuvers], (-1, 2)).T
 
     def marked(row: Row) -> Row:
         if row.get("state") != ABNORMAL and "threshold" not in row:
             return row | {"alert": False}
         span = row["start_s" if "state" in row else "time_s"], row["end_s"]
-        during = [each.label for each in maneuvers if shared_s(span, each.span)]
+        shared = np.minimum(ends_s, span[1]) > np.maximum(starts_s, span[0])
+        during = [maneuvers[n].label for n in np.flatnonzero(shared).tolist()]
         first, last = map(flight.signals.index, span)
         intended = (
             during and set(during) <= set(profile.intended) and excused[first : last + 1].all()

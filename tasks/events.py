@@ -3,7 +3,7 @@
 import numpy as np
 
 from flightlake import airdata
-from flightlake.arrays import Floats, fill_gaps
+from flightlake.arrays import Floats, Ints, fill_gaps
 from flightlake.flight import Flight
 from flightlake.lake.rows import Row
 from flightlake.spans import runs
@@ -54,13 +54,13 @@ def _go_arounds(flight: Flight) -> list[Row]:
     if "altitude_ft" not in signals or len(on_runway) == 0:
         return []
     seconds, speed = Seconds.of(signals), signals.first_of("airspeed_kt", "ground_speed_kt")
-    events = []
+    fields, events = _Fields(flight, on_runway), []
     for bottom in dips(seconds.level_ft, np.ones(len(seconds.level_ft), bool)):
         time_s, around = signals.start_s + bottom, seconds[max(bottom - 10, 0) : bottom + 10]
         index = signals.index(time_s)
         flown = flight.airborne[signals.index(time_s - 20) : signals.index(time_s + 20)].all()
         gentle = around.bank_deg.max() < 35 and np.abs(around.pitch_deg).max() < 25
-        height = _height_over_a_field(flight, index, on_runway)
+        height = fields.height_over(index)
         if (
             flown
             and gentle
@@ -71,17 +71,21 @@ def _go_arounds(flight: Flight) -> list[Row]:
     return events
 
 
-def _height_over_a_field(flight: Flight, index: int, on_runway: np.ndarray) -> float:
-    """By radio altimeter, or over an airfield that this flight used. NaN if neither is known."""
-    signals = flight.signals
-    if np.isfinite(radio := signals.first_of("radio_altitude_ft")[index]):
-        return float(radio)
-    level, latitude, longitude = (
-        airdata.steadiest_altitude_ft(signals),
-        *map(signals.first_of, ("latitude_deg", "longitude_deg")),
-    )
-    east = (longitude[on_runway] - longitude[index]) * np.cos(np.radians(latitude[index]))
-    nearby = on_runway[~(60 * np.hypot(latitude[on_runway] - latitude[index], east) > _NEAR_NM)]
-    heights = level[index] - level[nearby]
-    heights = heights[heights > -50]
-    return float(np.median(heights)) if len(heights) else np.nan
+class _Fields:
+    """The airfields that one flight used."""
+
+    def __init__(self, flight: Flight, on_runway: Ints) -> None:
+        self._on_runway, self._level = on_runway, airdata.steadiest_altitude_ft(flight.signals)
+        self._radio, self._latitude, self._longitude = map(
+            flight.signals.first_of, ("radio_altitude_ft", "latitude_deg", "longitude_deg")
+        )
+
+    def height_over(self, index: int) -> float:
+        """By radio altimeter, or over one of them that is near. NaN if neither is known."""
+        if np.isfinite(self._radio[index]):
+            return float(self._radio[index])
+        north, east = (a[self._on_runway] - a[index] for a in (self._latitude, self._longitude))
+        far = 60 * np.hypot(north, east * np.cos(np.radians(self._latitude[index]))) > _NEAR_NM
+        heights = self._level[index] - self._level[self._on_runway[~far]]
+        heights = heights[heights > -50]
+        return float(np.median(heights)) if len(heights) else np.nan

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pyarrow as pa
 
+import flightlake.lake
 from flightlake.dates import day_of
 from flightlake.errors import (
     EmptyRecordingError,
@@ -19,7 +20,6 @@ from flightlake.errors import (
 )
 from flightlake.formats import Source, recordings
 from flightlake.formats.containers import Entry, entries
-from flightlake.lake import Lake
 from flightlake.lake.model_store import Pins
 from flightlake.lake.rows import Row, from_rows
 from flightlake.lake.schema import TABLES
@@ -156,7 +156,7 @@ def analyze(
     """
     if is_folder(path):
         raise UsageError(f"{path} is a folder; analyze takes one file")
-    pins = Lake(lake).models.pins() if lake else Pins({})
+    pins = flightlake.lake.Lake(lake).models.pins() if lake else Pins({})
     (job,) = find_jobs([path], profile, layout)
     outcomes = list(analyze_file(job, pins, dict, device))
     parts = [

@@ -1,5 +1,6 @@
 """The set of models that a run uses from start to finish."""
 
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,9 @@ from flightlake.models.networks import Device
 from flightlake.models.srbm_gp import StateModel
 from flightlake.models.stored import Weights
 from flightlake.tasks.versions import model_file
+
+# A worker's threads would otherwise each load their own at first.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,13 @@ def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
         return pins.of(task, fleet) or model_file(task)
 
     forecaster = pins.of("forecast", fleet)
-    return Models(
-        _loaded(Tree, path("phases")),
-        _loaded(ManeuverModel, path("maneuvers"), device),
-        _loaded(StateModel, path("states"), device),
-        _loaded(Forecaster, forecaster, device) if forecaster else None,
-    )
+    with _ONE_AT_A_TIME:
+        return Models(
+            _loaded(Tree, path("phases")),
+            _loaded(ManeuverModel, path("maneuvers"), device),
+            _loaded(StateModel, path("states"), device),
+            _loaded(Forecaster, forecaster, device) if forecaster else None,
+        )
 
 
 @cache

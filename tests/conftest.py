@@ -6,6 +6,9 @@ from hypothesis import settings
 
 from flightlake.settings import SETTINGS
 
+# Tests run side by side, and threads that spin for a busy core slow everything tenfold.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
