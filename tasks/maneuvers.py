@@ -67,7 +67,7 @@ def find_maneuvers(
         motion = Motion.of(smooth, flight.airborne)
         found = _catalogued(flight, motion, search, model)
         if model.taught:
-            found = _with_taught(found, motion.either_way_round(), search, model)
+            found = _with_taught(found, flight, motion, search, model)
     given = [_confirming(each, found) for each in labels if each.label != OTHER]
     rejected = [Find(*each.span, OTHER) for each in labels if each.label == OTHER]
     found = [find for find in found if not _crowded_out(find, _near(find, rejected))]
@@ -166,10 +166,14 @@ def resolved(finds: Sequence[Find]) -> list[Find]:
 
 
 def _with_taught(
-    found: list[Find], motion: Motion, search: Search, model: ManeuverModel
+    found: list[Find], flight: Flight, motion: Motion, search: Search, model: ManeuverModel
 ) -> list[Find]:
-    """A taught figure wins over the catalogue's maneuvers inside it."""
+    """A taught figure wins over the catalogue's maneuvers inside it.
+
+    Under a catalogue name it must meet that definition, and only adds to the catalogue's finds.
+    """
     assert model.taught
+    turns, motion = airborne_turns(flight.signals, motion), motion.either_way_round()
     taught = model.taught.find(motion, search.among(model.taught.names))
     vetoes = [find for find in taught if find.label.startswith(NOT)]
     found = [
@@ -177,10 +181,12 @@ def _with_taught(
         for find in found
         if not any(v.label == NOT + find.label and overlap(v.span, find.span) > 0.5 for v in vetoes)
     ]
-    figures = model.taught.explained(
-        motion, resolved([find for find in taught if find not in vetoes])
-    )
-    return without_overlaps([*figures, *found])
+    own = [find for find in taught if find.label not in CATALOGUE and find not in vetoes]
+    confirmed = (_confirmed(find, flight, turns) for find in taught if find.label in CATALOGUE)
+    # A turn's definition may give it another name, which only the catalogue's SDNN knows.
+    missed = [find for find in confirmed if find and find.label in model.taught.names]
+    figures, added = (model.taught.explained(motion, resolved(each)) for each in (own, missed))
+    return without_overlaps([*figures, *found, *added])
 
 
 def _confirming(given: Label, found: list[Find]) -> Find:
