@@ -26,7 +26,7 @@ from flightlake.lake.commit import open_writer
 from flightlake.lake.model_store import Pins
 from flightlake.simulator import RECORDERS, fly_sortie, record
 from flightlake.tasks import analysis, intake, staging
-from flightlake.tasks.files import find_jobs
+from flightlake.tasks.planning.files import find_jobs
 
 STAGES = {
     "decode": (garmin, "decode"),

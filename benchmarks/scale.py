@@ -23,7 +23,7 @@ from flightlake.lake.model_store import Pins
 from flightlake.lake.schema import TABLES
 from flightlake.lake.store import table_file
 from flightlake.tasks import analyze
-from flightlake.tasks.files import find_jobs
+from flightlake.tasks.planning.files import find_jobs
 from flightlake.tasks.staging import stage_jobs
 
 LAKE_FLIGHTS, MONTHS, AIRCRAFT = 100_000, 60, 200

@@ -62,6 +62,9 @@ def demo(
     print_summary(summary, lake)
     print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
     where = "" if lake == options.DEFAULT_LAKE else f" --lake {shlex.quote(str(lake))}"
+    aerobatic = Lake(lake).query("select flight_id from flights where fleet = 'T37'").flight_id[0]
+    print(f"  flightlake report {aerobatic} --out flight.html{where}")
+    print(f"  flightlake report --out fleet.html{where}")
     for sql in _NEXT:
         print(f'  flightlake query "{sql}"{where}')
     print("  flightlake process /path/to/your/logs --lake my-lake")

@@ -1,7 +1,6 @@
 """`flightlake train` and `flightlake evaluate`."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.cli.models import FleetOption, Task, fleet_name
-from flightlake.errors import UsageError
+from flightlake.locations import require_writable
 
 TaskArgument = Annotated[Task, typer.Argument(case_sensitive=False)]
 LabelsOption = Annotated[Path | None, typer.Option(help="A CSV of file,start_s,end_s,label.")]
@@ -41,7 +40,7 @@ def train(
     """Train on the lake's flights; use the new version unless it scores worse."""
     from flightlake import flows
 
-    with spinner("Training"):
+    with printing.spinner("Training"):
         outcomes = flows.train(
             task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target,
             methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
@@ -81,9 +80,8 @@ def evaluate(
     """Score a model beside its baselines, on your labels or on simulated sorties."""
     from flightlake import flows
 
-    if out.is_dir() or not out.parent.is_dir():
-        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
-    with spinner("Scoring"):
+    require_writable(out)
+    with printing.spinner("Scoring"):
         evaluations = flows.evaluate(
             task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties,
             target=target, methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
@@ -98,12 +96,6 @@ def evaluate(
         if each.page:
             out.write_text(each.page, encoding="utf-8")
             print(f"The scatter and contours are in {out}")
-
-
-def spinner(doing: str) -> AbstractContextManager[object]:
-    from rich.console import Console
-
-    return Console(stderr=True).status(doing)
 
 
 def _table(scores: Mapping[str, Mapping[str, float]]) -> str:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options, printing
-from flightlake.cli.learning import spinner
 from flightlake.errors import UsageError
+from flightlake.locations import require_writable
 
 OutOption = Annotated[Path, typer.Option(help="The HTML file to write.")]
 FleetOption = Annotated[str | None, typer.Option(help="Only this fleet's flights.")]
@@ -52,7 +52,7 @@ def review(
     from flightlake.tasks import pages
 
     def page() -> str:
-        with spinner("Choosing candidates"):
+        with printing.spinner("Choosing candidates"):
             return pages.review(
                 lake, fleet=fleet, flights=flight or (), labels=labels, count=count, search=search
             )
@@ -61,7 +61,6 @@ def review(
 
 
 def _write(out: Path, page: Callable[[], str]) -> None:
-    if out.is_dir() or not out.parent.is_dir():
-        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
+    require_writable(out)
     out.write_text(page(), encoding="utf-8")
     print(f"Wrote {printing.printable(str(out))}; open it in a browser")

@@ -1,6 +1,7 @@
 """Text for a terminal. Names and cells come from users' files, so none is ever markup."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 
 
 def printable(text: str) -> str:
@@ -32,3 +33,9 @@ def _cell(value: object) -> str:
 def facts(lines: Mapping[str, str]) -> str:
     width = max(map(len, lines))
     return "\n".join(f"{name:<{width}}  {printable(text)}" for name, text in lines.items())
+
+
+def spinner(doing: str) -> AbstractContextManager[object]:
+    from rich.console import Console
+
+    return Console(stderr=True).status(doing)

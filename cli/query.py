@@ -11,6 +11,7 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.errors import UsageError
+from flightlake.locations import require_writable
 
 _MOST_ROWS = 1000
 
@@ -40,8 +41,8 @@ def query(
     form = form or Format.__members__.get(out.suffix[1:].lower() if out else "", Format.table)
     if form is Format.parquet and out is None:
         raise UsageError("Parquet needs a file; add --out result.parquet")
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
+    if out:
+        require_writable(out)
     # Into a scratch file first, so that a failed query leaves an earlier result whole.
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch, "result")

@@ -25,7 +25,7 @@ def status(
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Show recent runs, rejected files, stale flights and silent aircraft."""
-    from flightlake.tasks.status import status
+    from flightlake.tasks.planning.status import status
 
     now = status(lake, silent_days)
     lines = {

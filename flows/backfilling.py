@@ -15,11 +15,11 @@ from flightlake.lake.tables import Tables
 from flightlake.locations import absolute, shown
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
-from flightlake.tasks.backfilling import Sources, plan_refreshes
-from flightlake.tasks.files import Job, Paths, find_jobs, listed
-from flightlake.tasks.planning import CHANGED
-from flightlake.tasks.settling import settled
-from flightlake.tasks.staleness import Yardstick
+from flightlake.tasks.planning.backfilling import Sources, plan_refreshes
+from flightlake.tasks.planning.due import CHANGED
+from flightlake.tasks.planning.files import Job, Paths, find_jobs, listed
+from flightlake.tasks.planning.settling import settled
+from flightlake.tasks.planning.staleness import Yardstick
 
 
 def backfill(

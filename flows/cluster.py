@@ -82,13 +82,17 @@ def dask_cluster(
     workers: int, scheduler: str | None, variables: Mapping[str, str]
 ) -> Iterator[Cluster]:
     """`variables` go into each worker's environment."""
-    server = variables["PREFECT_API_URL"]
-    if scheduler:
-        with _users(scheduler, Preparation(variables, local=False)) as client:
-            yield Cluster(client, server, local=False)
-    else:
-        with _local(workers, Preparation(variables, local=True)) as client:
-            yield Cluster(client, server, local=True)
+    preparation, log = Preparation(variables, local=not scheduler), logging.getLogger("distributed")
+    # Once Prefect has set up logging, Dask's own `silence_logs` no longer reaches its chatter.
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        with (
+            _users(scheduler, preparation) if scheduler else _local(workers, preparation) as client
+        ):
+            yield Cluster(client, variables["PREFECT_API_URL"], preparation.local)
+    finally:
+        log.setLevel(level)
 
 
 @contextmanager

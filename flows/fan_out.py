@@ -20,8 +20,8 @@ from flightlake.flows.watchdog import WorkerLostError, last_at_work, watchdog
 from flightlake.lake.model_store import Pins
 from flightlake.lake.staging import StagedFile
 from flightlake.lake.store import Store
-from flightlake.tasks.backfilling import Refresh
-from flightlake.tasks.files import Job
+from flightlake.tasks.planning.backfilling import Refresh
+from flightlake.tasks.planning.files import Job
 
 # A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
 _BATCH_JOBS, _BATCH_BYTES = 32, 128 * 2**20

@@ -13,11 +13,11 @@ from flightlake.lake.summary import Summary
 from flightlake.locations import absolute
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
-from flightlake.tasks.backfilling import holding_stale
-from flightlake.tasks.files import Job, Paths, find_jobs, listed
-from flightlake.tasks.planning import Known, plan_files, stale_reading
-from flightlake.tasks.settling import settled
-from flightlake.tasks.staleness import Yardstick
+from flightlake.tasks.planning.backfilling import holding_stale
+from flightlake.tasks.planning.due import Known, plan_files, stale_reading
+from flightlake.tasks.planning.files import Job, Paths, find_jobs, listed
+from flightlake.tasks.planning.settling import settled
+from flightlake.tasks.planning.staleness import Yardstick
 
 
 def process(

@@ -18,8 +18,8 @@ from flightlake.flows.shift import Crew
 from flightlake.lake.commit import open_writer
 from flightlake.locations import absolute
 from flightlake.settings import CRON, SETTLE_S, TIME_LIMIT_S
-from flightlake.tasks.files import Paths
-from flightlake.tasks.profiles import Profiles
+from flightlake.tasks.planning.files import Paths
+from flightlake.tasks.planning.profiles import Profiles
 
 
 @dataclass(frozen=True)

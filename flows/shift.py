@@ -17,10 +17,10 @@ from flightlake.lake.staging import WAITING, StagedFile
 from flightlake.lake.summary import Summary, summarise
 from flightlake.locations import is_url
 from flightlake.settings import TIME_LIMIT_S
-from flightlake.tasks.backfilling import Refresh
-from flightlake.tasks.files import Job
-from flightlake.tasks.planning import Plan
-from flightlake.tasks.sharing import finished
+from flightlake.tasks.planning.backfilling import Refresh
+from flightlake.tasks.planning.due import Plan
+from flightlake.tasks.planning.files import Job
+from flightlake.tasks.planning.sharing import finished
 
 if TYPE_CHECKING:
     from flightlake.flows.cluster import Cluster

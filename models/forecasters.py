@@ -8,12 +8,10 @@ from flightlake.arrays import Floats
 from flightlake.models import capsnet
 from flightlake.models.forecast_baselines import BoostedTrees, LastValue, Ridge
 from flightlake.models.forecast_improved import Improved
-from flightlake.models.forecast_method import HORIZONS_S, SECONDS, Cases, Method
+from flightlake.models.forecast_method import SECONDS, Method
 from flightlake.models.forecast_published import AsPublished
 from flightlake.models.networks import Device
 from flightlake.models.stored import Arrays, Weights
-
-__all__ = ["HORIZONS_S", "METHODS", "SECONDS", "Cases", "Forecaster"]
 
 
 def _capsules(rounds: int) -> Method:

@@ -12,8 +12,9 @@ from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.networks import Device, arrays_of, restored
 from flightlake.models.prefilter import best_apart
 from flightlake.models.sdnn import MARGIN, Inputs, Sdnn, Verdicts
+from flightlake.models.standard import STEPS, Standard
 from flightlake.models.stored import Weights
-from flightlake.models.uadtw import STEPS, Standard, Uadtw
+from flightlake.models.uadtw import Uadtw
 
 LIKELY = 0.5
 

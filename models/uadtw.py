@@ -10,9 +10,7 @@ from flightlake.models import dtw
 from flightlake.models.autoencoder import Autoencoder
 from flightlake.models.motion import Motion
 from flightlake.models.rough_search import rough_candidates
-from flightlake.models.standard import STEPS, Standard, limit_above
-
-__all__ = ["STEPS", "Matches", "Standard", "Uadtw", "limit_above", "rough_candidates"]
+from flightlake.models.standard import STEPS, Standard
 
 
 @dataclass(frozen=True)

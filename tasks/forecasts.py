@@ -11,7 +11,8 @@ from flightlake.arrays import Floats, Ints, Mask, unwrap, wrap
 from flightlake.channels import BITS, CHANNELS
 from flightlake.flight import Flight, Signals
 from flightlake.lake.rows import Row
-from flightlake.models.forecasters import HORIZONS_S, SECONDS, Cases, Forecaster
+from flightlake.models.forecast_method import HORIZONS_S, SECONDS, Cases
+from flightlake.models.forecasters import Forecaster
 from flightlake.spans import close_gaps, runs
 
 DEFAULT_TARGET = "flight_path_deg"

@@ -16,7 +16,7 @@ from flightlake.formats.containers import Entry
 from flightlake.profile import MAPPABLE, Profile
 from flightlake.recording import Recording
 from flightlake.tasks.cleaning import clean
-from flightlake.tasks.files import file_entries
+from flightlake.tasks.planning.files import file_entries
 
 # A setting, a control's position or a rate is not the measurement that it is named after.
 _NOT_MEASURED = {"selected", "sel", "target", "command", "cmd", "max", "trim", "stick", "rate"}

@@ -29,11 +29,11 @@ from flightlake.profile import Profile
 from flightlake.recording import Recording
 from flightlake.tasks.analysis import Tables, analyze_flight
 from flightlake.tasks.cleaning import clean, timed
-from flightlake.tasks.files import Job, find_jobs, is_folder
 from flightlake.tasks.flight_row import flight_row, signal_rows
 from flightlake.tasks.parameters import kept_numbers, parameter_rows
 from flightlake.tasks.pinned import load_models
-from flightlake.tasks.profiles import IN_ARCHIVE, ProfileFrom
+from flightlake.tasks.planning.files import Job, find_jobs, is_folder
+from flightlake.tasks.planning.profiles import IN_ARCHIVE, ProfileFrom
 from flightlake.tasks.watched import watched
 
 if TYPE_CHECKING:

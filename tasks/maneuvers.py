@@ -150,8 +150,11 @@ def _confirmed(find: Find, flight: Flight, turns: list[Label]) -> Find | None:
 
 def _never_slow(flight: Flight, find: Find) -> bool:
     """An aircraft lifts off above its stalling speed, so no stall is flown as fast as that."""
-    speed = flight.signals.first_of("airspeed_kt")
-    lift_offs = speed[[first for first, _ in runs(flight.airborne) if first]]
+    if "airspeed_kt" not in flight.signals:
+        return False
+    lift_offs = flight.signals["airspeed_kt"][
+        [first for first, _ in runs(flight.airborne) if first]
+    ]
     least = np.fmin.reduce(flight.signals.between(*find.span).first_of("airspeed_kt"))
     return len(lift_offs) > 0 and bool(least > _STALL_SHARE * np.median(lift_offs))
 

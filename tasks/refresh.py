@@ -9,9 +9,9 @@ from flightlake.lake.rows import from_parquet
 from flightlake.lake.store import Store, table_file
 from flightlake.profile import Profile
 from flightlake.tasks.analysis import Tables, analyze_flight
-from flightlake.tasks.backfilling import Refresh
 from flightlake.tasks.pinned import load_models
-from flightlake.tasks.staleness import READING
+from flightlake.tasks.planning.backfilling import Refresh
+from flightlake.tasks.planning.staleness import READING
 from flightlake.tasks.stored_flight import flight_from
 
 

@@ -9,10 +9,10 @@ from flightlake.lake.staging import DEFERRED, StagedFile, StagedFlight, stage_fl
 from flightlake.lake.store import Store
 from flightlake.locations import look_at
 from flightlake.tasks.analysis import Tables
-from flightlake.tasks.backfilling import Refresh
-from flightlake.tasks.files import Job
 from flightlake.tasks.intake import analyze_file
 from flightlake.tasks.patience import patiently
+from flightlake.tasks.planning.backfilling import Refresh
+from flightlake.tasks.planning.files import Job
 from flightlake.tasks.refresh import refresh_flight
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from flightlake.errors import UsageError
 from flightlake.profile import Profile, load_profile
-from flightlake.tasks.profiles import Profiles
+from flightlake.tasks.planning.profiles import Profiles
 
 
 def test_the_nearest_profile_applies(tmp_path):

@@ -11,7 +11,8 @@ from flightlake.arrays import Floats
 from flightlake.channels import CHANNELS
 from flightlake.errors import UsageError
 from flightlake.flight import Flight
-from flightlake.models.forecasters import HORIZONS_S, METHODS, SECONDS, Cases, Forecaster
+from flightlake.models.forecast_method import HORIZONS_S, SECONDS, Cases
+from flightlake.models.forecasters import METHODS, Forecaster
 from flightlake.tasks.forecasts import cases_of, episodes, forecast, known_so_far
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores

@@ -12,8 +12,10 @@ from flightlake.models.autoencoder import Autoencoder
 from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.networks import Device, pick_device
 from flightlake.models.recogniser import Recogniser, sdnn_inputs, spans_of
+from flightlake.models.rough_search import rough_candidates
 from flightlake.models.sdnn import MARGIN, Sdnn
-from flightlake.models.uadtw import STEPS, Standard, Uadtw, limit_above, rough_candidates
+from flightlake.models.standard import STEPS, Standard, limit_above
+from flightlake.models.uadtw import Uadtw
 from flightlake.spans import overlap, shared_s
 from flightlake.tasks.maneuvers import TURNS
 

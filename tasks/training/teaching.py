@@ -15,7 +15,7 @@ from flightlake.models.maneuver_model import ManeuverModel
 from flightlake.models.motion import WIDTH, Motion
 from flightlake.models.networks import Device
 from flightlake.models.recogniser import spans_of
-from flightlake.models.uadtw import STEPS
+from flightlake.models.standard import STEPS
 from flightlake.spans import shared_s
 from flightlake.tasks.maneuvers import NOT, can_find_maneuvers
 from flightlake.tasks.training.examples import Example

@@ -17,8 +17,8 @@ from flightlake.lake.commit import Writer
 from flightlake.lake.removal import remove
 from flightlake.models.stored import Weights
 from flightlake.profile import Profile
-from flightlake.tasks.staleness import READING
-from flightlake.tasks.status import status
+from flightlake.tasks.planning.staleness import READING
+from flightlake.tasks.planning.status import status
 from flightlake.tasks.versions import model_file
 
 pytestmark = pytest.mark.usefixtures("no_cluster")
@@ -143,7 +143,7 @@ def test_newer_code_reads_files_again(deliver, fill, inbox, lake, monkeypatch):
     deliver("a.csv")
     deliver("bad.csv", bytes(99))
     with monkeypatch.context() as patch:
-        patch.setattr("flightlake.tasks.files.code_version", lambda: "older")
+        patch.setattr("flightlake.tasks.planning.files.code_version", lambda: "older")
         ingest(lake, inbox)
     assert status(lake).stale == {"by a change of code": 1}
     assert fill().files == {"processed": 1, "rejected": 1}
@@ -270,7 +270,7 @@ def test_a_folder_whose_name_is_not_utf8_is_found_again(deliver, fill, inbox, la
 def test_a_large_archive_is_read_in_shares_and_resumes(
     deliver, fill, lake, tmp_path, monkeypatch, name, pack
 ):
-    monkeypatch.setattr("flightlake.tasks.sharing.SHARE_MEMBERS", 2)
+    monkeypatch.setattr("flightlake.tasks.planning.sharing.SHARE_MEMBERS", 2)
     logs = {f"{n}.csv": circuit(seed=n).to_csv() for n in range(4)}
     others = {"profile.toml": 'fleet = "a"', "bad.csv": bytes(99), "in.zip": dumps.zipped(logs)}
     archive, commit, jobs = deliver(name, pack(logs | others)), Writer.commit, []

@@ -15,7 +15,7 @@ from flightlake import flows
 from flightlake.errors import RunError, UsageError
 from flightlake.lake import Lake
 from flightlake.tasks import intake
-from flightlake.tasks.status import status
+from flightlake.tasks.planning.status import status
 
 pytestmark = pytest.mark.usefixtures("no_cluster")
 

@@ -56,8 +56,8 @@ def served(tmp_path_factory):
         api = f"{page[1]}/api"
         yield SimpleNamespace(command=command, mark=mark, page=page[0], api=api, folder=folder)
     finally:
-        command.kill()
-        command.communicate()
+        with command:
+            command.kill()
 
 
 @pytest.fixture(scope="module")
@@ -199,5 +199,5 @@ def test_the_schedule_fires_and_a_rejection_does_not_look_clean(served):
     assert "<html" in ask(served.page).lower()
 
     served.command.terminate()
-    served.command.wait(timeout=120)
+    assert served.command.communicate(timeout=120) == ("", "")
     assert left_running(served.mark) == []

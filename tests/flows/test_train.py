@@ -113,7 +113,11 @@ def test_a_fleets_forecaster_is_trained_and_used_by_that_fleet_alone(tmp_path):
         return tmp_path / fleet / f"{seed}.csv"
 
     ingest(tmp_path / "lake", save("school", 1), save("school", 2), save("club", 3))
-    result = run("train", "forecast", cwd=tmp_path)
+    with orchestration(1, None) as cluster:
+        result = run("train", "forecast", "--scheduler", cluster.address, cwd=tmp_path)
+        options = "--fleet", "school", "--method", "ridge", "--scheduler", cluster.address
+        scored = run("evaluate", "forecast", *options, cwd=tmp_path)
+    assert (scored.returncode, scored.stderr) == (0, "") and "ridge" in scored.stdout
     assert (result.returncode, result.stderr) == (0, "")
     assert "Nothing trained for the fleet club" in result.stdout and "last_value" in result.stdout
     lake = ingest(tmp_path / "lake", save("school", 4), save("club", 5))

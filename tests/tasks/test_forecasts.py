@@ -6,8 +6,8 @@ from synthetic import circuit, flight
 
 from flightlake.formats import Source, decode
 from flightlake.models.forecast_baselines import BoostedTrees
-from flightlake.models.forecast_method import summaries
-from flightlake.models.forecasters import METHODS, SECONDS, Cases, Forecaster
+from flightlake.models.forecast_method import SECONDS, Cases, summaries
+from flightlake.models.forecasters import METHODS, Forecaster
 from flightlake.models.stored import Weights
 from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean

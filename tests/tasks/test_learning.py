@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -126,6 +127,21 @@ def test_teaching_renames_rejects_and_forgets_nothing(sorties, shipped, tmp_path
         Tally.of(unseen, taught).weighted_f1()
         >= Tally.of(unseen, shipped.maneuvers).weighted_f1() - 0.05
     )
+
+
+def test_a_taught_find_under_a_catalogue_name_must_meet_its_definition(sorties, shipped):
+    example = sorties[1]
+    before = finds_in(example, shipped.maneuvers)
+    turn = next(each for each in before if each.label in TURNS)
+
+    def with_taught(name):
+        taught = SimpleNamespace(
+            names=[name], find=lambda *_: [Find(*turn.span, name)], explained=lambda _, finds: finds
+        )
+        return finds_in(example, replace(shipped.maneuvers, taught=taught))
+
+    assert with_taught("loop") == before
+    assert Find(*turn.span, "mine") in with_taught("mine")
 
 
 def test_a_users_label_stands_as_given(sorties, shipped):

@@ -10,7 +10,7 @@ from flightlake.formats.containers import index
 from flightlake.formats.source import Source
 from flightlake.lake.rows import Row
 from flightlake.locations import is_url, look_at
-from flightlake.tasks.files import Job
+from flightlake.tasks.planning.files import Job
 
 # An archive with no more members than one share is one job.
 SHARE_MEMBERS, _SHARE_BYTES = 32, 128 * 2**20

@@ -11,8 +11,8 @@ from flightlake.lake.rows import Row
 from flightlake.lake.staging import DEFERRED
 from flightlake.lake.tables import Tables
 from flightlake.locations import STAMP, is_url, lineage
-from flightlake.tasks.files import Job
-from flightlake.tasks.sharing import members, shares
+from flightlake.tasks.planning.files import Job
+from flightlake.tasks.planning.sharing import members, shares
 
 # A command's own reasons to read again a file that has not changed, from its job and its row.
 Reason = Callable[[Job, Row], str | None]

@@ -11,10 +11,10 @@ from flightlake.lake.rows import Row, among
 from flightlake.lake.staging import DEFERRED
 from flightlake.lake.tables import Tables
 from flightlake.locations import STAMP, Listed, lineage, look_at, on_disk
-from flightlake.tasks.files import Job, job_for
-from flightlake.tasks.planning import Known, Plan, plan_files, stale_reading
-from flightlake.tasks.profiles import Profiles
-from flightlake.tasks.staleness import JUDGED_BY, Verdict, Yardstick
+from flightlake.tasks.planning.due import Known, Plan, plan_files, stale_reading
+from flightlake.tasks.planning.files import Job, job_for
+from flightlake.tasks.planning.profiles import Profiles
+from flightlake.tasks.planning.staleness import JUDGED_BY, Verdict, Yardstick
 
 
 @dataclass(frozen=True)

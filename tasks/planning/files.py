@@ -15,7 +15,7 @@ from flightlake.lake.staging import DEFERRED, WAITING
 from flightlake.locations import Listed, absolute, is_lasting, is_url, look_at, shown, walk
 from flightlake.profile import Overrides, Profile
 from flightlake.tasks.patience import patiently
-from flightlake.tasks.profiles import Profiles
+from flightlake.tasks.planning.profiles import Profiles
 from flightlake.versions import code_version
 
 Paths = str | Path | Iterable[str | Path]

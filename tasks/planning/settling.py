@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from flightlake.locations import look_at
-from flightlake.tasks.files import Job
-from flightlake.tasks.planning import Plan
+from flightlake.tasks.planning.due import Plan
+from flightlake.tasks.planning.files import Job
 
 # What browsers, FTP clients, rclone and rsync call a copy until it is whole.
 _UNFINISHED = re.compile(r"(\.(part|partial|filepart|crdownload|tmp)|/\.[^/]+\.\w+\.\w{6})$", re.I)

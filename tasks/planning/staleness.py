@@ -10,7 +10,7 @@ from typing import Any
 from flightlake.lake.model_store import Pins
 from flightlake.locations import is_url, lineage, on_disk
 from flightlake.profile import Profile
-from flightlake.tasks.profiles import ProfileFrom, Profiles
+from flightlake.tasks.planning.profiles import ProfileFrom, Profiles
 from flightlake.tasks.versions import versions_for
 from flightlake.versions import code_version
 

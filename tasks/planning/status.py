@@ -13,7 +13,7 @@ from flightlake.lake.runs import Run, recent_runs
 from flightlake.lake.store import Store
 from flightlake.locations import is_url, lineage, on_disk
 from flightlake.settings import SILENT_DAYS
-from flightlake.tasks.staleness import JUDGED_BY, Yardstick
+from flightlake.tasks.planning.staleness import JUDGED_BY, Yardstick
 
 _RUNS = 7
 # Flights of one folder share a profile, so one of them stands for all.

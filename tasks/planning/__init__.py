@@ -1,0 +1,1 @@
+"""What a run has to do, told without analysing anything. Nothing here imports torch."""
