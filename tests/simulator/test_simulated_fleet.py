@@ -20,6 +20,7 @@ def test_the_demo_holds_every_maneuver_and_abnormal_flight(tmp_path):
     assert tomllib.loads((tmp_path / "c172p/profile.toml").read_text()) == {
         "fleet": "c172p",
         "category": "trainer",
+        "limits": {"overspeed_kt": 150},
         "intended": repertoire(AIRCRAFT["c172p"]),
     }
 
