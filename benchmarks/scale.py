@@ -17,7 +17,7 @@ import psutil
 import pyarrow as pa
 
 from flightlake.flows.server import lasting_server
-from flightlake.lake import rows
+from flightlake.lake import Lake, rows
 from flightlake.lake.commit import open_writer
 from flightlake.lake.model_store import Pins
 from flightlake.lake.schema import TABLES
@@ -29,29 +29,38 @@ from flightlake.tasks.staging import stage_jobs
 LAKE_FLIGHTS, MONTHS, AIRCRAFT = 100_000, 60, 200
 
 
-def backfill(archive, lake, workers, server):
-    """Wall seconds, and the largest process's megabytes by half-way and by the end."""
-    command = [fleets.COMMAND, "backfill", archive, "--lake", lake, "--workers", str(workers)]
-    variables = {"PREFECT_API_URL": server, "FLIGHTLAKE_SETTLE": "0"}
-    start, sizes = time.perf_counter(), []
-    run = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
-    while True:
-        with suppress(psutil.Error):
-            sizes.append(max(each.memory_info().rss for each in [run, *run.children()]) >> 20)
-        with suppress(psutil.TimeoutExpired):
-            assert run.wait(0.5) == 0
-            return time.perf_counter() - start, max(sizes[: len(sizes) // 2]), max(sizes)
+# Each worker runs this as it starts, to log the seconds that it spends on the files themselves.
+STOPWATCH = """
+import os, time
+from flightlake.tasks import staging
+def timed(*arguments, stage_jobs=staging.stage_jobs):
+    start = time.perf_counter()
+    staged = stage_jobs(*arguments)
+    with open(os.environ["STOPWATCH"], "a") as log:
+        print(time.perf_counter() - start, file=log)
+    return staged
+staging.stage_jobs = timed
+"""
 
 
-def bare_s(archive, lake):
-    """Seconds a flight for the workers' own share, with no Prefect, Dask or commit."""
-    jobs = find_jobs([archive])
-    with open_writer(lake) as writer:
-        stage_jobs(jobs[:1], lake, writer.folder, Pins({}))
-        start = time.perf_counter()
-        for job in jobs:
-            stage_jobs([job], lake, writer.folder, Pins({}))
-        return (time.perf_counter() - start) / len(jobs)
+class Backfill:
+    def __init__(self, archive, lake, workers, server):
+        command = [fleets.COMMAND, "backfill", archive, "--lake", lake, "--workers", str(workers)]
+        log = lake.with_suffix(".seconds")
+        variables = {"PREFECT_API_URL": server, "FLIGHTLAKE_SETTLE": "0", "STOPWATCH": str(log)}
+        variables["DASK_DISTRIBUTED__WORKER__PRELOAD"] = repr([STOPWATCH])
+        start, sizes = time.perf_counter(), []
+        run = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
+        while run.poll() is None:
+            with suppress(psutil.Error, psutil.TimeoutExpired):
+                sizes.append(max(each.memory_info().rss for each in [run, *run.children()]) >> 20)
+                self.driver_s = sum(run.cpu_times()[:2])
+                run.wait(0.25)
+        self.wall_s, times = time.perf_counter() - start, np.loadtxt(log)
+        assert len(times) == len(Lake(lake).query("select 1 from flights")) > 0
+        self.half_mb, self.whole_mb = max(sizes[: len(sizes) // 2]), max(sizes)
+        # The driver's commits overlap the workers' time, and are counted on top of it.
+        self.overhead_s = self.wall_s - times.sum() + self.driver_s
 
 
 def backfills(scratch):
@@ -59,18 +68,21 @@ def backfills(scratch):
     with lasting_server(scratch / "prefect", 0) as server:
         server.wait_until_up()
         runs = {
-            (n, workers): backfill(archives[n], scratch / f"lake{n}-{workers}", workers, server.url)
+            (n, workers): Backfill(archives[n], scratch / f"lake{n}-{workers}", workers, server.url)
             for n, workers in ((200, 1), (2000, 1), (2000, 2))
         }
-    for (n, workers), (wall_s, half, whole) in runs.items():
-        memory = f"largest process {half} MB by half-way, {whole} MB by the end"
-        yield f"{n:,} flights, {workers} worker(s)", f"{1e3 * wall_s / n:.0f} ms a flight; {memory}"
-    yield "two workers against one", f"{runs[2000, 1][0] / runs[2000, 2][0]:.2f} times as fast"
-    further_s = (runs[2000, 1][0] - runs[200, 1][0]) / 1800
+    for (n, workers), run in runs.items():
+        memory = f"largest process {run.half_mb} MB by half-way, {run.whole_mb} MB by the end"
+        yield (
+            f"{n:,} flights, {workers} worker(s)",
+            f"{1e3 * run.wall_s / n:.0f} ms a flight; {memory}",
+        )
+    few, many, two = runs.values()
+    yield "two workers against one", f"{many.wall_s / two.wall_s:.2f} times as fast"
+    further_s = (many.wall_s - few.wall_s) / 1800
     read_s = timing.best_s(lambda: fleets.read_csv(fleets.LOG))
     yield "each further flight", f"{1e3 * further_s:.0f} ms, {further_s / read_s:.1f} x `read_csv`"
-    overhead_s = further_s - bare_s(archives[200], scratch / "bare")
-    yield "of which orchestration and commits", f"{1e3 * overhead_s:.1f} ms"
+    yield "its orchestration and commit", f"{(many.overhead_s - few.overhead_s) / 1.8:.1f} ms"
 
 
 def generated_lake(inbox, lake):
@@ -97,8 +109,8 @@ def generated_lake(inbox, lake):
                 | dict.fromkeys(("start_time", "takeoff_time"), first + timedelta(minutes=20 * n))
                 for n, each in enumerate(files[back::MONTHS])
             ]
-            for name, table in model.small.items():
-                many = repeated(table, [each["flight_id"] for each in flights], rng)
+            for name in model.packed:
+                many = repeated(model.small(name), [each["flight_id"] for each in flights], rng)
                 many = rows.from_rows(name, flights) if name == "flights" else many
                 moves[table_file(name, f"{first:%Y-%m}")] = many.sort_by(TABLES[name].order[0])
         staged = {

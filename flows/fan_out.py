@@ -24,7 +24,7 @@ from flightlake.tasks.planning.backfilling import Refresh
 from flightlake.tasks.planning.files import Job
 
 # A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
-_BATCH_JOBS, _BATCH_BYTES = 32, 128 * 2**20
+_BATCH_JOBS, _BATCH_BYTES = 64, 128 * 2**20
 # On top of the time limit, a job has as long as the slowest disk would take to deliver it.
 _SLOWEST_BYTES_A_SECOND = 2**20
 # A worker can also die of its neighbours or its operator, so one death alone proves nothing.

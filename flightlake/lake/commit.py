@@ -86,7 +86,7 @@ class Writer(Tables):
         known = ledger.with_arrivals(known, [file.row for file in files])
         copies = _copies(copies, register)
         staying = without(flights, "flight_id", {each["flight_id"] for each in leaving})
-        new = (each.small["flights"].select(flights.column_names) for each in added)
+        new = (each.small("flights").select(flights.column_names) for each in added)
         known = ledger.with_duplicates_marked(known, pa.concat_tables([staying, *new]), copies)
         notes = noted(removed.notes) if removed.has_learnt else None
         self.publish({"duplicates": copies, "files": known}, added, leaving, notes=notes)

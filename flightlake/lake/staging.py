@@ -19,9 +19,13 @@ DEFERRED, WAITING = "deferred", "waiting"
 @dataclass(frozen=True)
 class StagedFlight:
     row: Row
-    # By table name.
-    small: dict[str, pa.Table]
+    # By table name. Pickling a table takes it column by column, so these travel as Arrow's bytes.
+    packed: dict[str, bytes]
     staged: dict[str, str]
+
+    def small(self, table: str) -> pa.Table:
+        batch = pa.ipc.read_record_batch(self.packed[table], rows.arrow_schema(table))
+        return pa.Table.from_batches([batch])
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,17 @@ class StagedFile:
 def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> StagedFlight:
     return StagedFlight(
         row=tables["flights"].to_pylist()[0],
-        small={name: each for name, each in tables.items() if TABLES[name].layout == "month"},
+        packed={
+            name: _packed(each) for name, each in tables.items() if TABLES[name].layout == "month"
+        },
         staged={
             name: store.stage(folder, rows.to_parquet(each))
             for name, each in tables.items()
             if TABLES[name].layout == "flight" and len(each)
         },
     )
+
+
+def _packed(table: pa.Table) -> bytes:
+    columns = [each.combine_chunks() for each in table.columns]
+    return pa.record_batch(columns, schema=table.schema).serialize().to_pybytes()

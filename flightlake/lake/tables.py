@@ -70,7 +70,7 @@ class Tables:
         for month in arriving.keys() | set(map(month_of, leaving)):
             for table in _MONTHLY:
                 staying = without(self.read(table, months=[month]), "flight_id", ids)
-                new = [flight.small[table] for flight in arriving[month]]
+                new = [flight.small(table) for flight in arriving[month]]
                 yield table, month, pa.concat_tables([staying, *new])
         # Last, so that a file shows as done only once its flights are there.
         yield from ((table, UNDATED, content) for table, content in whole.items())
