@@ -45,11 +45,7 @@ def backfill(
 
     def work(shift: Shift) -> Summary:
         yardstick, dates = asked.yardstick(shift.pins), asked.dates
-        plan = settled(Sources(shift.writer, yardstick, dates).plan(asked.jobs), settle_s)
-        shift.read(plan)
-        shift.read_unsettled(
-            [replace(job, dates=dates) for job in asked.jobs] + plan.shared + plan.due
-        )
+        plan = shift.read(lambda: Sources(shift.writer, yardstick, dates).plan(asked.jobs))
         refreshes = plan_refreshes(shift.writer, yardstick, dates, awaited=shift.held)
         shift.refresh(refreshes.due)
         summary = shift.summary(plan.reasons, plan.unchanged)

@@ -14,9 +14,8 @@ from flightlake.locations import absolute
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
 from flightlake.tasks.planning.backfilling import holding_stale
-from flightlake.tasks.planning.due import Known, plan_files, stale_reading
+from flightlake.tasks.planning.due import Known, Plan, plan_files, stale_reading
 from flightlake.tasks.planning.files import Job, Paths, find_jobs, listed
-from flightlake.tasks.planning.settling import settled
 from flightlake.tasks.planning.staleness import Yardstick
 
 
@@ -37,18 +36,18 @@ def process(
     crew, given = Crew(workers, scheduler, time_limit_s, progress), listed(paths)
     jobs = find_jobs(given, profile, layout)
 
-    def work(shift: Shift) -> Summary:
-        known = Known(shift.writer)
-        yardstick = Yardstick(shift.pins, offline=True)
+    def plan(shift: Shift) -> Plan:
+        known, yardstick = Known(shift.writer), Yardstick(shift.pins, offline=True)
         stale = stale_reading(holding_stale(shift.writer, known, yardstick, Dates()))
 
         def reason(job: Job, row: Row) -> str | None:
             return "rejected" if row["status"] == "rejected" else stale(job, row)
 
-        plan = plan_files(jobs, known, reason)
-        shift.read(plan)
-        shift.read_unsettled(jobs)
-        return shift.summary([job.row["path"] for job in jobs], plan.unchanged)
+        return plan_files(jobs, known, reason)
+
+    def work(shift: Shift) -> Summary:
+        done = shift.read(lambda: plan(shift))
+        return shift.summary([job.row["path"] for job in jobs], done.unchanged)
 
     return conduct("process", lake, crew, work)
 
@@ -66,18 +65,17 @@ def nightly(
     progress: Progress | None = None,
 ) -> Summary:
     """Read what is new or changed in the inboxes, whatever its date, and sum that up."""
-    crew, given = (
-        Crew(workers, scheduler, time_limit_s, progress, settle_s),
-        require_inboxes(inboxes),
-    )
+    crew = Crew(workers, scheduler, time_limit_s, progress, settle_s)
+    given = require_inboxes(inboxes)
 
-    def work(shift: Shift) -> Summary:
+    def plan(shift: Shift) -> Plan:
         # One unmounted inbox must not hold up the others.
         jobs, known = find_jobs(given, profile, layout, missing_ok=True), Known(shift.writer)
-        plan = settled(plan_files(jobs, known, known.retried), settle_s)
-        shift.read(plan)
-        shift.read_unsettled(jobs)
-        return shift.summary(plan.reasons, plan.unchanged)
+        return plan_files(jobs, known, known.retried)
+
+    def work(shift: Shift) -> Summary:
+        done = shift.read(lambda: plan(shift))
+        return shift.summary(done.reasons, done.unchanged)
 
     return conduct("nightly", lake, crew, work)
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from flightlake.errors import UsageError
 from flightlake.flows import runtime
 from flightlake.lake.commit import Writer, open_writer
+from flightlake.lake.ledger import to_settle
 from flightlake.lake.model_store import ModelStore
-from flightlake.lake.rows import Row, among
+from flightlake.lake.rows import Row
 from flightlake.lake.runs import logged_run
 from flightlake.lake.staging import WAITING, StagedFile
 from flightlake.lake.summary import Summary, summarise
@@ -20,6 +21,7 @@ from flightlake.settings import TIME_LIMIT_S
 from flightlake.tasks.planning.backfilling import Refresh
 from flightlake.tasks.planning.due import Plan
 from flightlake.tasks.planning.files import Job
+from flightlake.tasks.planning.settling import settled
 from flightlake.tasks.planning.sharing import finished
 
 if TYPE_CHECKING:
@@ -39,13 +41,14 @@ class Crew:
     scheduler: str | None = None
     time_limit_s: float = TIME_LIMIT_S
     progress: Progress | None = None
-    settle_s: float = 0
+    # None takes each file as it is, even one that looks half copied.
+    settle_s: float | None = None
 
     def __post_init__(self) -> None:
         runtime.check_workers(self.workers)
         if not 0 < self.time_limit_s <= 86_400:
             raise UsageError("the time limit must be above 0 seconds, and at most a day")
-        if not 0 <= self.settle_s <= 3600:
+        if not 0 <= (self.settle_s or 0) <= 3600:
             raise UsageError("the settling time must be from 0 seconds to an hour")
 
 
@@ -76,29 +79,18 @@ class Shift:
         self.pins = ModelStore(writer.store.root).pins()
         # The rows of the jobs that are left for the next run, by path.
         self.held: dict[str, Row] = {}
-        self._answered, self._refreshed = set[str](), 0
+        # The paths that a reading has ended with a row of their own.
+        self._answered = set[str]()
+        self._refreshed = 0
 
-    def read(self, plan: Plan) -> None:
-        self.held |= {job.row["path"]: job.row for job in plan.held}
-        self._answered = set(self.held)
-        if plan.touched:
-            self.writer.commit_touched(plan.touched)
-        # What could not even be opened needs no worker.
-        self._commit_files([StagedFile(job.row, []) for job in plan.due if "status" in job.row])
-        self._work([job for job in plan.due if "status" not in job.row], self._commit_files)
-        whole = [finished(job) for job in plan.shared if job.row["path"] not in self._answered]
-        self._commit_files([StagedFile(job.row, []) for job in whole])
-
-    def read_unsettled(self, jobs: Sequence[Job]) -> None:
-        """A flight read anew may no longer be the one that its copies were set aside for."""
-        files = self.writer.read("files", ["path", "status", "profile_hash"])
-        files = files.filter(files["profile_hash"].is_null())
-        files = files.filter(among(files, "status", ["processed", "duplicate"]))
-        paths = set(files["path"].to_pylist()) - self.held.keys()
-        whole = {
-            job.row["path"]: job for job in jobs if not job.members and "status" not in job.row
-        }
-        self.read(Plan([whole[path] for path in sorted(paths & whole.keys())]))
+    def read(self, planner: Callable[[], Plan]) -> Plan:
+        """Read the files that are due, and say which they were."""
+        plan = planner()
+        self._read(plan if self._crew.settle_s is None else settled(plan, self._crew.settle_s))
+        # A flight read anew may no longer be the one that its copies were set aside for.
+        if plan.due and (paths := to_settle(self.writer.read("files")) - self.held.keys()):
+            self._read(planner().of_only(paths))
+        return plan
 
     def refresh(self, jobs: Sequence[Refresh]) -> None:
         self._work(jobs, self._commit_refreshed)
@@ -112,6 +104,17 @@ class Shift:
             waiting=tuple(path for path, row in held if row["status"] == WAITING),
             refreshed=self._refreshed,
         )
+
+    def _read(self, plan: Plan) -> None:
+        self.held |= {job.row["path"]: job.row for job in plan.held}
+        self._answered = set(self.held)
+        if plan.touched:
+            self.writer.commit_touched(plan.touched)
+        # What could not even be opened needs no worker.
+        self._commit_files([StagedFile(job.row, []) for job in plan.due if "status" in job.row])
+        self._work([job for job in plan.due if "status" not in job.row], self._commit_files)
+        whole = [finished(job) for job in plan.shared if job.row["path"] not in self._answered]
+        self._commit_files([StagedFile(job.row, []) for job in whole])
 
     def _commit_files(self, staged: Sequence[StagedFile]) -> None:
         self.held |= {each.row["path"]: each.row for each in staged if not each.was_read}

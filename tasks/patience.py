@@ -15,14 +15,14 @@ PAUSES_S = (0.5, 2.0)
 
 
 def patiently(read: Callable[[Argument], Result], what: Argument) -> Result:
-    for pause_s in (*PAUSES_S, None):
+    pauses_s = list(PAUSES_S)
+    while True:
         try:
             return read(what)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise RunError("the temporary folder is full; free it, or set TMPDIR") from None
             missing = isinstance(error, FileNotFoundError | NotADirectoryError)
-            if pause_s is None or missing or is_lasting(error):
+            if not pauses_s or missing or is_lasting(error):
                 raise
-        time.sleep(pause_s)
-    raise AssertionError
+        time.sleep(pauses_s.pop(0))

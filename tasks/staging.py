@@ -40,9 +40,8 @@ def stage_jobs(
         return staged
 
     def refresh(job: Refresh) -> list[StagedFile]:
-        return [
-            StagedFile(job.ended("processed", "").row, [stage(refresh_flight(job, store, pins))])
-        ]
+        flight = stage(refresh_flight(job, store, pins))
+        return [StagedFile(job.ended("processed", "").row, [flight])]
 
     def staged(job: Job | Refresh) -> list[StagedFile]:
         try:

@@ -11,6 +11,7 @@ from flightlake.lake.rows import Row, among, without
 from flightlake.locations import lineage
 
 REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
+_READ_WELL = ("processed", "duplicate")
 _DUPLICATE = "another file holds the same flight; the duplicates table says which"
 
 
@@ -49,7 +50,7 @@ def _with_earlier_ranges(row: Row, earlier: Row | None) -> Row:
 def with_duplicates_marked(files: pa.Table, flights: pa.Table, copies: pa.Table) -> pa.Table:
     """A file whose flights are all set aside is a duplicate."""
     set_aside = pc.and_(
-        among(files, "status", ("processed", "duplicate")),
+        among(files, "status", _READ_WELL),
         pc.and_not(gave(files, copies), gave(files, flights)),
     )
     return updated(files, set_aside, status="duplicate", reason=_DUPLICATE)
@@ -57,6 +58,12 @@ def with_duplicates_marked(files: pa.Table, flights: pa.Table, copies: pa.Table)
 
 def to_read_again(files: pa.Table, paths: Collection[str]) -> pa.Table:
     return updated(files, among(files, "path", with_archives(paths)), profile_hash=None)
+
+
+def to_settle(files: pa.Table) -> set[str]:
+    """The paths that were read well, and are yet to be read again."""
+    marked = pc.and_(files["profile_hash"].is_null(), among(files, "status", _READ_WELL))
+    return set(files.filter(marked)["path"].to_pylist())
 
 
 def gave(files: pa.Table, flights: pa.Table) -> pa.Array:

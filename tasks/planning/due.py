@@ -1,7 +1,7 @@
 """Which files a run reads, told from their listings and the lake's rows."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -32,6 +32,12 @@ class Plan:
     # The new times of files whose bytes have not changed.
     touched: list[Row] = field(default_factory=list)
     unchanged: int = 0
+
+    def of_only(self, paths: Container[str]) -> "Plan":
+        due, shared = (
+            [j for j in jobs if j.row["path"] in paths] for jobs in (self.due, self.shared)
+        )
+        return Plan(due, shared)
 
 
 class Known:

@@ -216,3 +216,14 @@ def test_status_is_not_misled_by_a_wrong_clock_or_a_deleted_file(deliver, night,
     bad.unlink()
     (lake / "_runs/.DS_Store").write_bytes(b"\0\xff")
     assert (status(lake).rejected, [each[0] for each in status(lake).silent]) == ([], ["N1"])
+
+
+def test_a_copy_is_read_again_in_the_run_that_changes_the_flight_it_lost_to(deliver, night, lake):
+    for seed, name in enumerate("ab"):
+        deliver(f"{name}/profile.toml", 'aircraft = "N1"')
+        deliver(f"{name}/log.csv", dated(circuit(seed=seed)).drop(columns="aircraft"))
+    night()
+    assert flights(lake) == 1
+    deliver("a/profile.toml", 'aircraft = "N2"')
+    flows.backfill((), lake, settle_s=0)
+    assert flights(lake) == 2
