@@ -82,17 +82,27 @@ def dask_cluster(
     workers: int, scheduler: str | None, variables: Mapping[str, str]
 ) -> Iterator[Cluster]:
     """`variables` go into each worker's environment."""
-    preparation, log = Preparation(variables, local=not scheduler), logging.getLogger("distributed")
-    # Once Prefect has set up logging, Dask's own `silence_logs` no longer reaches its chatter.
-    level = log.level
-    log.setLevel(logging.CRITICAL)
+    preparation = Preparation(variables, local=not scheduler)
+    with (
+        _quiet(),
+        _users(scheduler, preparation) if scheduler else _local(workers, preparation) as client,
+    ):
+        yield Cluster(client, variables["PREFECT_API_URL"], preparation.local)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Once Prefect has set up logging, Dask's own `silence_logs` no longer reaches its chatter."""
+    levels = {
+        log: log.level for log in map(logging.getLogger, ("distributed", "distributed.client"))
+    }
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
     try:
-        with (
-            _users(scheduler, preparation) if scheduler else _local(workers, preparation) as client
-        ):
-            yield Cluster(client, variables["PREFECT_API_URL"], preparation.local)
+        yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 @contextmanager

@@ -40,7 +40,8 @@ def logged_run(store: Store, folder: str, command: str) -> Iterator[Run]:
         raise
     finally:
         run.status, run.ended = run.status.replace("running", "interrupted"), _now()
-        with suppress(RunError):  # A full disk leaves it as `interrupted`.
+        with suppress(RunError, OSError):  # A disk that stays full leaves it as `interrupted`.
+            store.make_room(folder)
             store.put(folder, name, json.dumps(asdict(run)).encode())
 
 

@@ -118,9 +118,17 @@ class Store:
             try:
                 yield folder
             finally:
-                # A recorded commit still needs its files, and the next writer will finish it.
-                if folder.encode() not in (self.read(_JOURNAL) or b""):
+                if not self._is_needed(folder):
                     self._discard(folder)
+
+    def make_room(self, folder: str) -> None:
+        """Delete what a writer that has given up has staged."""
+        if not self._is_needed(folder):
+            self.unstage(self.names(folder, "*.staged"))
+
+    def _is_needed(self, folder: str) -> bool:
+        """A recorded commit still needs its files, and the next writer will finish it."""
+        return folder.encode() in (self.read(_JOURNAL) or b"")
 
     def sweep(self) -> None:
         """Delete what killed writers staged. Call it under the lock."""
