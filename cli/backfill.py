@@ -1,7 +1,7 @@
 """`flightlake backfill`."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,7 +14,12 @@ from flightlake.wording import by_reason, counted, grouped
 if TYPE_CHECKING:
     from flightlake.flows.backfilling import Outlook
 
-_DAY = ["%Y-%m-%d"]
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"'{text}' is not a date written as 2024-05-31") from None
 
 
 def backfill(
@@ -23,10 +28,11 @@ def backfill(
         list[str] | None, typer.Argument(help="Folders, archives or s3:// URLs to ingest.")
     ] = None,
     first: Annotated[
-        datetime | None, typer.Option("--from", formats=_DAY, help="The first UTC date flown.")
+        date | None,
+        typer.Option("--from", parser=_day, metavar="DATE", help="The first UTC date flown."),
     ] = None,
     last: Annotated[
-        datetime | None, typer.Option("--to", formats=_DAY, help="The last, included.")
+        date | None, typer.Option("--to", parser=_day, metavar="DATE", help="The last, included.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
     lake: options.LakeOption = options.DEFAULT_LAKE,
@@ -40,7 +46,7 @@ def backfill(
     """Ingest history, and refresh results made by older models or settings."""
     from flightlake import flows
 
-    asked: dict[str, Any] = {"first": first and first.date(), "last": last and last.date()}
+    asked: dict[str, Any] = {"first": first, "last": last}
     for name, path in {"profile": profile, "layout": layout}.items():
         # A standing default is for new files, and must not be forced on the lake's other fleets.
         typed = getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"

@@ -18,8 +18,10 @@ def decode(
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Write every recorded parameter at its own rate: parameter, time_s, value."""
+    from flightlake.lake.destination import require_file
     from flightlake.tasks.decoding import decode_file
 
+    require_file(out, lake)
     try:
         decoded = decode_file(file, out, profile, layout)
     except RecordingError as error:

@@ -11,6 +11,7 @@ from flightlake.cli import options
 from flightlake.cli.query import query_table
 from flightlake.cli.running import print_summary, progress
 from flightlake.errors import UsageError
+from flightlake.wording import counted
 
 _FINDS = """
 select maneuver, count(*) as found, round(avg(m.end_s - m.start_s)) as seconds,
@@ -91,4 +92,4 @@ def simulate(
     recordings = write_fleet(out, sorties, seed, aircraft)
     if form is Format.arinc717:
         recordings = as_raw_dumps(out, recordings)
-    print(f"Wrote {len(recordings)} recordings and labels.csv to {out}")
+    print(f"Wrote {counted(len(recordings), 'recording')} and labels.csv to {out}")

@@ -8,7 +8,6 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.cli.models import FleetOption, Task, fleet_name
-from flightlake.locations import require_writable
 
 TaskArgument = Annotated[Task, typer.Argument(case_sensitive=False)]
 LabelsOption = Annotated[Path | None, typer.Option(help="A CSV of file,start_s,end_s,label.")]
@@ -79,8 +78,9 @@ def evaluate(
 ) -> None:
     """Score a model beside its baselines, on your labels or on simulated sorties."""
     from flightlake import flows
+    from flightlake.lake.destination import require_page
 
-    require_writable(out)
+    require_page(out, lake)
     with printing.spinner("Scoring"):
         evaluations = flows.evaluate(
             task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties,

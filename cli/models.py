@@ -65,6 +65,8 @@ def models(
                 f"The shipped {task} model is now current for {fleet_name(fleet or EVERY_FLEET)}."
             )
         )
+    elif name == f"{task}-{SHIPPED_VERSION}" and task in Task.__members__.keys() - {"forecast"}:
+        print("It comes with flightlake, was trained on simulated flights, and is in the manual.")
     elif name not in versions:
         raise UsageError(f"there is no version '{name}'; `flightlake models` lists them")
     elif action is Action.use:

@@ -8,7 +8,6 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.errors import UsageError
-from flightlake.locations import require_writable
 
 OutOption = Annotated[Path, typer.Option(help="The HTML file to write.")]
 FleetOption = Annotated[str | None, typer.Option(help="Only this fleet's flights.")]
@@ -26,9 +25,9 @@ def report(
     from flightlake.tasks import pages
 
     if flight_id is None:
-        _write(out, lambda: pages.fleet_report(lake, fleet=fleet))
+        _write(out, lake, lambda: pages.fleet_report(lake, fleet=fleet))
     elif fleet is None:
-        _write(out, lambda: pages.flight_report(flight_id, lake))
+        _write(out, lake, lambda: pages.flight_report(flight_id, lake))
     else:
         raise UsageError("give a flight or --fleet, not both")
 
@@ -57,10 +56,12 @@ def review(
                 lake, fleet=fleet, flights=flight or (), labels=labels, count=count, search=search
             )
 
-    _write(out, page)
+    _write(out, lake, page)
 
 
-def _write(out: Path, page: Callable[[], str]) -> None:
-    require_writable(out)
+def _write(out: Path, lake: Path, page: Callable[[], str]) -> None:
+    from flightlake.lake.destination import require_page
+
+    require_page(out, lake)
     out.write_text(page(), encoding="utf-8")
     print(f"Wrote {printing.printable(str(out))}; open it in a browser")

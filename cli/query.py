@@ -11,7 +11,6 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.errors import UsageError
-from flightlake.locations import require_writable
 
 _MOST_ROWS = 1000
 
@@ -36,13 +35,14 @@ def query(
 ) -> None:
     """Ask the lake a question in SQL."""
     from flightlake.lake import Lake
+    from flightlake.lake.destination import require_file
     from flightlake.lake.output import write_result
 
     form = form or Format.__members__.get(out.suffix[1:].lower() if out else "", Format.table)
     if form is Format.parquet and out is None:
         raise UsageError("Parquet needs a file; add --out result.parquet")
     if out:
-        require_writable(out)
+        require_file(out, lake)
     # Into a scratch file first, so that a failed query leaves an earlier result whole.
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch, "result")

@@ -1,5 +1,6 @@
 """What the commands that fill the lake show: progress, and then a summary."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,9 @@ _LOG_EVERY_S = 60
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     """A bar in a terminal, and in a log a line each minute."""
+    notices = logging.getLogger("flightlake")
+    notices.handlers, notices.propagate = [logging.StreamHandler(sys.stdout)], False
+    notices.setLevel(logging.INFO)
     if not sys.stderr.isatty():
         yield _Lines(doing)
         return

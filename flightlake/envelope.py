@@ -25,3 +25,11 @@ LIMITS = {
     "approach_bank_deg": Limit(30, 15),
     "approach_excess_speed_kt": Limit(20, 20),
 }
+# A limit outside these would be passed always or never. Any other is above 0.
+SENSIBLE = {
+    **dict.fromkeys(("bank_deg", "approach_bank_deg"), (0, 180)),
+    **dict.fromkeys(("pitch_up_deg", "pitch_down_deg"), (0, 90)),
+    **dict.fromkeys(("high_load_g", "hard_landing_g"), (1, 20)),
+    "low_load_g": (-20, 1),
+    "approach_gate_ft": (50, 5000),
+}

@@ -128,9 +128,3 @@ def _walk_folder(folder: str, seen: set[str]) -> Iterator[Listed]:
                 yield Listed(path, error=error)
         else:
             yield from _walk_folder(path, seen) if found.kind == "folder" else [found]
-
-
-def require_writable(out: Path) -> None:
-    """Before any work is spent on what is to go there."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")

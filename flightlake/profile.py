@@ -14,7 +14,7 @@ from flightlake import units
 from flightlake.catalogue import CATALOGUE
 from flightlake.catalogue.standards import JUDGED, ROLL_OUT_DEG, Allowance, Tolerance, standard
 from flightlake.channels import CHANNELS
-from flightlake.envelope import LIMITS
+from flightlake.envelope import LIMITS, SENSIBLE
 from flightlake.errors import UsageError
 from flightlake.limits import FASTEST_HZ, SLOWEST_HZ
 from flightlake.settings import hint, parse_toml, read_settings
@@ -169,8 +169,11 @@ class Profile(BaseModel):
                 raise ValueError(f"'{name}' is not a limit{hint(name, LIMITS)}")
             if limit is not False and not _is_number(limit):
                 raise ValueError(f"{name} takes a number, or false for no check")
-            if limit is not False and limit <= 0 and name != "low_load_g":
-                raise ValueError(f"{name} must be above 0")
+            least, most = SENSIBLE.get(name, (0, math.inf))
+            if limit is not False and not least < limit < most:
+                raise ValueError(
+                    f"{name} must be {f'above {least}' if limit <= least else f'below {most}'}"
+                )
         return limits
 
     def standard(self, maneuver: str) -> list[Tolerance]:
@@ -239,7 +242,10 @@ def mistake(what: str, error: ValidationError, keys: Collection[str]) -> UsageEr
     first = error.errors()[0]
     problem = first["msg"].removeprefix("Value error, ")
     if first["type"] == "extra_forbidden":
-        problem = f"no such setting{hint(str(first['loc'][-1]), keys)}"
+        name = str(first["loc"][-1])
+        problem = (
+            "put it under [limits]" if name in LIMITS else f"no such setting{hint(name, keys)}"
+        )
     return UsageError(f"{what} is wrong at {'.'.join(map(str, first['loc']))}: {problem}")
 
 

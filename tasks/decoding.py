@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 
 from flightlake.errors import NotARecordingError, RecordingError, UsageError
 from flightlake.formats import recordings
-from flightlake.locations import require_writable
 from flightlake.recording import Recording
 from flightlake.tasks.cleaning import timed
 from flightlake.tasks.planning.files import file_entries
@@ -30,7 +29,6 @@ class Decoded:
 
 def decode_file(file: Path, out: Path, profile: Path | None, layout: Path | None) -> Decoded:
     """Write `out` as Parquet, whole or not at all. An archive must hold one recording."""
-    require_writable(out)
     if out.exists() and any(each and out.samefile(each) for each in (file, profile, layout)):
         raise UsageError(f"{out} is an input; give --out another name")
     decoded, scratch = Decoded(), out.with_name(f".{out.name}.partial")

@@ -20,6 +20,7 @@ from flightlake.catalogue import CATALOGUE
 from flightlake.channels import CHANNELS
 from flightlake.errors import UsageError
 from flightlake.flight import Signals
+from flightlake.lake.destination import require_file, require_outside_tables
 from flightlake.lake.output import inert
 from flightlake.lake.reader import Lake
 from flightlake.lake.rows import Row, among, arrow_schema
@@ -78,6 +79,10 @@ class Export:
         stretches = lake.run("select * from maneuvers" if sql is None else sql, _stretches)
         self._chosen = _named(lake, stretches, maneuvers)
         self._flights = _flights(lake, {row["flight_id"] for row in self._chosen})
+        for row in self._chosen:
+            flight = self._flights[row["flight_id"]]
+            if row["end_s"] < flight["start_s"] or row["start_s"] > flight["end_s"]:
+                raise UsageError(f"flight {row['flight_id']} has no sample at {row['start_s']:g} s")
 
     def __len__(self) -> int:
         return len(self._chosen)
@@ -96,8 +101,12 @@ class Export:
             raise UsageError(f"cannot write {out}: it must be in a folder that exists")
         tables = self._tables(for_spreadsheet=form == "csv")
         if ending in _WRITERS and not out.is_dir():
+            if ending != form:
+                raise UsageError(f"cannot write {form} to {out}; give it the ending .{form}")
+            require_file(out, self._lake.path)
             self._write_file(out, form, tables)
             return
+        require_outside_tables(out)
         # Files left from an earlier export could hold what this one leaves out.
         if out.is_file() or any(out.glob("*")):
             raise UsageError(f"cannot write into {out}: it must be a new or empty folder")
@@ -147,7 +156,10 @@ def _stretches(result: duckdb.DuckDBPyRelation) -> list[Row]:
     rows: list[Row] = chosen.order("all").to_arrow_table().to_pylist()
     for flight_id, start_s, end_s in map(itemgetter(*_SPAN), rows):
         if None in (flight_id, start_s, end_s) or not 0 <= end_s - start_s < math.inf:
-            raise UsageError("each row of the query needs a flight_id, a start_s and a later end_s")
+            raise UsageError(
+                "each row of the query needs a flight_id, a start_s and a later end_s; "
+                "for an instant, give `time_s as start_s, time_s as end_s` and --margin"
+            )
     return rows
 
 
@@ -164,7 +176,8 @@ def _named(lake: Lake, rows: list[Row], maneuvers: Collection[str]) -> list[Row]
 
 def _flights(lake: Lake, ids: set[str]) -> dict[str, Row]:
     every = lake.run(
-        "select flight_id, month, path, aircraft, fleet, rate_hz, start_s, start_time from flights",
+        "select flight_id, month, path, aircraft, fleet, rate_hz, start_s, end_s, start_time "
+        "from flights",
         lambda result: result.to_arrow_table(),
     )
     flights = {r["flight_id"]: r for r in every.filter(among(every, "flight_id", ids)).to_pylist()}

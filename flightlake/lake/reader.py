@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _ATTEMPTS = 8
+_LIST_THEM = '`flightlake query "select flight_id, path from flights"` lists them'
 
 
 class Lake:
@@ -32,7 +33,7 @@ class Lake:
             self._store.settle()
         if not self._store.exists():
             raise UsageError(f"there is no lake at {path}; `flightlake process` makes one")
-        self.models = ModelStore(Path(path))
+        self.path, self.models = self._store.root, ModelStore(Path(path))
 
     def query(self, sql: str) -> "pd.DataFrame":
         """DuckDB SQL over the tables by name."""
@@ -59,7 +60,7 @@ class Lake:
             lambda result: result.to_arrow_table().to_pylist(),
         )
         if not found:
-            raise UsageError(f"the lake has no flight {flight_id}")
+            raise UsageError(f"the lake has no flight {flight_id}; {_LIST_THEM}")
         return found[0]
 
     def require_fleet(self, fleet: str) -> None:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 
 from flightlake.dates import UNDATED, month_of
+from flightlake.errors import RunError
 from flightlake.lake import rows
 from flightlake.lake.rows import Row, without
 from flightlake.lake.schema import TABLES
@@ -26,8 +28,15 @@ class Tables:
     ) -> pa.Table:
         """A table that is not kept by flight. Hold the lock if it must agree with another."""
         chosen = sorted(self.store.months(table) if months is None else months) or [UNDATED]
-        data = (self.store.read(table_file(table, month)) for month in chosen)
-        return pa.concat_tables(rows.from_parquet(table, each, columns) for each in data)
+        return pa.concat_tables(self._file(table, month, columns) for month in chosen)
+
+    def _file(self, table: str, month: str, columns: list[str] | None) -> pa.Table:
+        name, expected = table_file(table, month), columns or rows.arrow_schema(table).names
+        data = self.store.read(name)
+        with suppress(pa.ArrowException, OSError):
+            if (content := rows.from_parquet(table, data, columns)).column_names == expected:
+                return content
+        raise RunError(f"{self.store.root / name} is damaged, or not flightlake's; restore it")
 
     def publish(
         self,

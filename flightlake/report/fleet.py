@@ -24,6 +24,8 @@ class Fleet:
     maneuvers: Sequence[Row]
     # event, flights, hours, events, intended, per_hour
     rates: Sequence[Row]
+    # Alerts on flights that could not be checked for them throughout, and so in no rate.
+    unrated: Sequence[Row]
     # Rows of `flights`, with alerts, events and outside; the most pressing first.
     pressing: Sequence[Row]
     # path, reason; and how many there are in all.

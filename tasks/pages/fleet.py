@@ -83,6 +83,11 @@ select event, count(*) as flights, sum(hours) as hours, sum(counted)::bigint as 
        sum(excused)::bigint as intended, sum(counted) / sum(hours) as per_hour
 from tallied group by 1 having sum(hours) > 0 order by per_hour desc, event
 """
+_UNRATED = """
+select event, count(*) as events
+from found semi join chosen using (flight_id) anti join checked using (flight_id, event)
+where alert group by 1 order by 1
+"""
 _RATES_BY_PERIOD = """
 select period, event as series, sum(counted) / sum(hours) as value
 from tallied group by 1, 2 having sum(hours) > 0 order by all
@@ -128,6 +133,7 @@ def gather_fleet(lake: Lake, fleet: str | None) -> Fleet:
         rates_by_period=asked(_RATES_BY_PERIOD),
         maneuvers=asked(_MANEUVERS),
         rates=asked(_RATES),
+        unrated=asked(_UNRATED),
         pressing=asked(_PRESSING),
         rejected=rejected,
         rejected_count=rejected[0]["total"] if rejected else 0,

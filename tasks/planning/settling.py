@@ -1,5 +1,6 @@
 """Leaving files that are still being copied for the next run."""
 
+import logging
 import re
 import time
 from contextlib import suppress
@@ -8,6 +9,7 @@ from dataclasses import replace
 from flightlake.locations import look_at
 from flightlake.tasks.planning.due import Plan
 from flightlake.tasks.planning.files import Job
+from flightlake.wording import counted
 
 # What browsers, FTP clients, rclone and rsync call a copy until it is whole.
 _UNFINISHED = re.compile(r"(\.(part|partial|filepart|crdownload|tmp)|/\.[^/]+\.\w+\.\w{6})$", re.I)
@@ -27,7 +29,11 @@ def settled(plan: Plan, settle_s: float) -> Plan:
         return age_s(job) < _ABANDONED_S and bool(_UNFINISHED.search(job.path))
 
     fresh = [job for job in jobs if age_s(job) < settle_s and not unfinished(job)]
-    time.sleep(min(settle_s, max((settle_s - age_s(job) for job in fresh), default=0)))
+    wait_s = min(settle_s, max((settle_s - age_s(job) for job in fresh), default=0))
+    if wait_s >= 1:
+        files = counted(len({job.path for job in fresh}), "fresh file")
+        logging.getLogger(__name__).info("Waiting %.0f s for %s to lie still", wait_s, files)
+    time.sleep(wait_s)
     moving = {job.path for job in fresh if _moved(job)} | {j.path for j in jobs if unfinished(j)}
     waiting = [job.overtaken() for job in jobs if job.path in moving]
     return replace(plan, due=[j for j in jobs if j.path not in moving], held=plan.held + waiting)

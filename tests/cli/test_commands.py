@@ -96,3 +96,30 @@ def test_simulate_writes_what_process_reads(tmp_path):
     lake = ingest(tmp_path / "lake", tmp_path / "out")
     assert lake.query("select fleet from flights").fleet.item() == "c172p"
     assert lake.query("select * from files where status = 'rejected'").empty
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["query", "select 1", "--out", "log.csv"],
+        ["export", "--out", "log.csv"],
+        ["report", "--out", "wrong.toml"],
+        ["review", "--out", "log.csv"],
+        ["export", "--out", "lake/files/part.parquet"],
+        ["export", "--out", "lake/signals/turns"],
+        ["decode", "log.csv", "--out", "lake/flights/extra.parquet"],
+        [
+            "export",
+            "--sql",
+            "select flight_id, 1e6 start_s, 2e6 end_s from flights",
+            "--out",
+            "a.csv",
+        ],
+    ],
+)
+def test_a_result_spoils_no_recording_and_no_table(folder, arguments):
+    def everything():
+        return {each: each.is_file() and each.read_bytes() for each in folder.rglob("*")}
+
+    before, result = everything(), run(*arguments, cwd=folder)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and everything() == before

@@ -175,3 +175,11 @@ def test_a_long_query_outlasts_commits_that_keep_landing(files, tmp_path):
             return rows
 
         assert lake.run("select count(*) from flights; -- so far", slow) == [(1,)]
+
+
+@pytest.mark.parametrize("data", [b"junk", pd.DataFrame({"a": [1]}).to_parquet()])
+def test_a_damaged_table_is_named(files, tmp_path, data):
+    ingest(tmp_path)
+    (tmp_path / "files/part.parquet").write_bytes(data)
+    with pytest.raises(RunError, match=r"files/part\.parquet is damaged"):
+        ingest(tmp_path, files["whole"])

@@ -48,3 +48,9 @@ def test_an_empty_lake(tmp_path):
     ingest(tmp_path)
     assert "holds no flight yet" in fleet_report(tmp_path)
     assert "Nothing to review" in review(tmp_path)
+
+
+def test_an_alert_that_is_in_no_rate_is_still_shown(recordings, tmp_path):
+    lake = ingest(tmp_path, recordings / "garmin/g1000-c172-circuits.csv")
+    assert gather_fleet(lake, None).unrated == [{"event": "hard_landing", "events": 1}]
+    assert "hard landing (1)" in fleet_report(tmp_path)
