@@ -16,6 +16,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+import fleets
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -39,13 +40,6 @@ STAGES = {
     "window features": (analysis, "window_features"),
     "states": (analysis, "find_states"),
     "write Parquet": (staging, "stage_flight"),
-}
-# Skipping the cells' padding is the quickest way to load a Garmin log, by a third.
-GARMIN = {
-    "skiprows": 2,
-    "skipinitialspace": True,
-    "encoding_errors": "replace",
-    "low_memory": False,
 }
 FEW = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg", "heading_deg")
 MANY = RECORDERS["flight_test"].channels
@@ -83,7 +77,7 @@ def by_stage(logs):
     runs, load_s = [], np.inf
     for _ in range(5):
         runs.append(run_once(logs))
-        load_s = min(load_s, timing.best_s(lambda: [pd.read_csv(p, **GARMIN) for p in logs], 1))
+        load_s = min(load_s, timing.best_s(lambda: [fleets.read_csv(p) for p in logs], 1))
     stages, hours = min(runs, key=lambda run: run[0].total())
     rows = [*stages.items(), ("all", stages.total()), ("pandas.read_csv", load_s)]
     timing.heading(f"Pipeline: {len(logs)} logs, {hours:.1f} recorded hours")

@@ -39,7 +39,8 @@ def timed(*arguments, stage_jobs=staging.stage_jobs):
     with open(os.environ["STOPWATCH"], "a") as log:
         print(time.perf_counter() - start, file=log)
     return staged
-staging.stage_jobs = timed
+if staging.stage_jobs.__name__ != "timed":  # Dask runs this twice.
+    staging.stage_jobs = timed
 """
 
 

@@ -31,6 +31,7 @@ MARK = uuid.uuid4().hex
 def start(verb, inbox, lake, server):
     command = [fleets.COMMAND, verb, inbox, "--lake", lake, "--workers", "1", "--settle", "0"]
     variables = {"SOAK": MARK, "PREFECT_API_URL": server}
+    variables["PYTHONWARNINGS"] = "ignore:resource_tracker"  # It tidies up after each kill, aloud.
     return subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
 
 
