@@ -46,6 +46,9 @@ def is_url(location: str) -> bool:
 
 def absolute(location: str | Path) -> str:
     text = os.fspath(location)
+    # As a script's unset variable leaves it. It would stand for this folder, or for every bucket.
+    if not text.strip() or text.lower().rstrip("/") == "s3:":
+        raise UsageError(f"'{text}' names no file, folder or bucket")
     if text.lower().startswith("s3:/"):  # `Path` takes one of the slashes out.
         return buckets.SCHEME + text[len("s3:/") :].strip("/")
     if "://" in text and not Path(text).exists():

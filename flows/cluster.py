@@ -1,11 +1,13 @@
 """The Dask cluster of a run: a local one that ends with it, or the user's."""
 
 import logging
+import signal
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from typing import Any
 
 import dask.base
@@ -82,12 +84,12 @@ def dask_cluster(
     workers: int, scheduler: str | None, variables: Mapping[str, str]
 ) -> Iterator[Cluster]:
     """`variables` go into each worker's environment."""
-    preparation = Preparation(variables, local=not scheduler)
+    preparation = Preparation(variables)
     with (
         _quiet(),
         _users(scheduler, preparation) if scheduler else _local(workers, preparation) as client,
     ):
-        yield Cluster(client, variables["PREFECT_API_URL"], preparation.local)
+        yield Cluster(client, variables["PREFECT_API_URL"], local=not scheduler)
 
 
 @contextmanager
@@ -139,18 +141,37 @@ def _local(workers: int, preparation: Preparation) -> Iterator[Client]:
         # Retrying is the flow's job: it knows to try a suspect file alone.
         "distributed.scheduler.allowed-failures": 0,
     }
-    with (
-        dask.config.set(settings),
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-            memory_limit=0,
-            plugins=(preparation,),
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
+    with dask.config.set(settings), ExitStack() as stack:
+        with _deaf_to_ctrl_c():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+                memory_limit=0,
+                plugins=(preparation,),
+            )
+            stack.enter_context(cluster)
+            client = stack.enter_context(Client(cluster, set_as_default=False))
         yield client
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A half-started cluster cannot be closed, so Ctrl-C waits for the end of this.
+
+    The workers stay deaf for good, and are stopped by the flow.
+    """
+    resource_tracker.ensure_running()  # Or it would unblock the signal as it starts.
+    heard: list[int] = []
+    with ExitStack() as stack:
+        with suppress(ValueError):  # Only the main thread is ever interrupted.
+            handler = signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))
+            stack.callback(signal.signal, signal.SIGINT, handler)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+    if heard:
+        signal.raise_signal(signal.SIGINT)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import urllib.error
 import urllib.request
 from collections.abc import Mapping, Sequence
@@ -19,13 +18,11 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM
 class Preparation(WorkerPlugin):
     """It runs on each worker as that joins, so the imports overlap the Prefect server's start."""
 
-    def __init__(self, variables: Mapping[str, str], local: bool) -> None:
-        self.variables, self.local = dict(variables), local
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self.variables = dict(variables)
 
     def setup(self, worker: Worker) -> None:
         os.environ.update(self.variables | _ONE_THREAD)
-        if self.local:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the flow to act on.
         # It warns when it has a queue at exit.
         logging.getLogger("EventsWorker").setLevel(logging.ERROR)
         worker.executors["default"].submit(_load)

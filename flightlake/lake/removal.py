@@ -78,8 +78,6 @@ def _named(
 ) -> tuple[set[str], set[str]]:
     """The kept flights named, and the hashes of the files named. One wrong name stops them all."""
     texts = set(map(str, names))
-    if not all(map(str.strip, texts)):
-        raise UsageError("an empty name would stand for every file below this folder")
     by_id = [each for each in copies if each["flight_id"] in texts]
     paths = {shown(absolute(t)): t for t in texts - {each["flight_id"] for each in by_id}}
     by_path = [each for each in copies if not paths.keys().isdisjoint(lineage(each["path"]))]

@@ -126,6 +126,8 @@ def test_a_missing_inbox_is_reported_and_holds_up_no_other(deliver, inbox, lake)
     assert summary.flights == 1 and list(summary.deferred) == [str(inbox / "unmounted")]
     with pytest.raises(UsageError, match="name an inbox"):
         flows.nightly([], lake)
+    with pytest.raises(UsageError, match="names no"):
+        flows.nightly("", lake)
 
 
 def failing(monkeypatch, times, code=errno.EIO, past=0):

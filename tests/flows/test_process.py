@@ -107,7 +107,7 @@ def test_ctrl_c_stops_cleanly_and_keeps_what_was_done(card, tmp_path):
         shutil.copy(card / "good.csv", card / f"{name}.csv")
     command, mark = start("process", card, "--lake", tmp_path / "lake", PYTHONPATH=str(tmp_path))
     wait_for((tmp_path / "hanging").exists)
-    time.sleep(1)
+    time.sleep(3)  # For the first batch to reach the flow.
     os.killpg(command.pid, signal.SIGINT)
     _, errors = command.communicate(timeout=60)
     assert (command.returncode, "Traceback" in errors) == (130, False)
@@ -115,3 +115,11 @@ def test_ctrl_c_stops_cleanly_and_keeps_what_was_done(card, tmp_path):
     assert {name[:4] for name in statuses(Lake(tmp_path / "lake"))} == {"good"}
     assert list((tmp_path / "lake" / "_staging").iterdir()) == []
     assert "interrupted" in run("status", "--lake", tmp_path / "lake").stdout
+
+
+def test_ctrl_c_while_the_workers_start_is_as_clean(card, tmp_path):
+    command, mark = start("process", card, "--lake", tmp_path / "lake")
+    wait_for(lambda: len(marked(mark)) >= 4)
+    os.killpg(command.pid, signal.SIGINT)
+    assert (command.communicate(timeout=120)[1].strip(), command.returncode) == ("", 130)
+    assert left_running(mark) == []

@@ -181,6 +181,8 @@ def test_an_inbox_in_s3_of_more_than_one_page(bucket, lake, no_cluster):
     assert Lake(lake).query("select fleet from flights").fleet.tolist() == ["college"]
     with pytest.raises(UsageError, match="no file or folder"):
         flows.process("s3://logs/nothing", lake)
+    with pytest.raises(UsageError, match="names no"):
+        flows.process("s3://", lake)
 
 
 def test_the_schedule_fires_and_a_rejection_does_not_look_clean(served):
