@@ -44,7 +44,7 @@ def demo(
     from flightlake.tasks.raw_dumps import as_raw_dumps
 
     real = "select count(*) from flights where coalesce(aircraft, '') not like 'SIM-%'"
-    if Store(lake).exists() and Lake(lake).run(real, lambda result: result.fetchall())[0][0]:
+    if Store(lake).exists() and Lake(lake).tuples(real)[0][0]:
         raise UsageError(f"the lake {lake} holds real flights; give the demo its own with --lake")
     print(f"Flying a simulated fleet into {out}", flush=True)
     simulated = write_demo(out)

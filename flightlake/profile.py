@@ -186,10 +186,14 @@ class Profile(BaseModel):
         return {name: limit for name, limit in limits.items() if limit is not False}
 
     @property
+    def settings(self) -> str:
+        """JSON of those that are not the defaults, as `flights.profile` holds them."""
+        return self.model_dump_json(exclude_defaults=True)
+
+    @property
     def digest(self) -> str:
         """Changes when a setting does, so that files are read again."""
-        settings = self.model_dump_json(exclude_defaults=True)
-        return hashlib.sha256(settings.encode()).hexdigest()[:12]
+        return hashlib.sha256(self.settings.encode()).hexdigest()[:12]
 
 
 def _maneuver_name(written: str) -> str:

@@ -95,7 +95,7 @@ class FanOut:
                 (batch if len(parts) > 1 else suspects).extend(parts)
                 waiting.extend([batch] if batch else [])
             else:
-                yield sum(len(job.apart()) for job in ended[0]), ended[1]
+                yield sum(job.parts for job in ended[0]), ended[1]
         for job in suspects:
             yield 0, []
             yield 1, self._alone(job)
@@ -156,7 +156,7 @@ def _batches(jobs: Sequence[Job | Refresh], slots: int) -> Iterator[Batch]:
         batch.append(job)
         size += job.size_bytes
         most = min(_BATCH_JOBS, max(left / (2 * slots), fewest))
-        if len(batch) >= most or size >= _BATCH_BYTES or len(job.apart()) > 1:
+        if len(batch) >= most or size >= _BATCH_BYTES or job.parts > 1:
             yield batch
             batch, size, left = [], 0, left - len(batch)
     if batch:

@@ -88,7 +88,7 @@ class Shift:
         plan = planner()
         self._read(plan if self._crew.settle_s is None else settled(plan, self._crew.settle_s))
         # A flight read anew may no longer be the one that its copies were set aside for.
-        if plan.due and (paths := to_settle(self.writer.read("files")) - self.held.keys()):
+        if plan.due and (paths := to_settle(self.writer) - self.held.keys()):
             self._read(planner().of_only(paths))
         return plan
 
@@ -131,7 +131,7 @@ class Shift:
         if not jobs:
             return
         progress = self._crew.progress or (lambda done, total: None)
-        progress(0, total := sum(len(job.apart()) for job in jobs))
+        progress(0, total := sum(job.parts for job in jobs))
         cluster, root = self._cluster_for(jobs), self.writer.store.root
         from flightlake.flows.fan_out import FanOut, Orders
         from flightlake.flows.flow_run import run_flow

@@ -122,7 +122,7 @@ def _analyzed(
     for flight in clean(recording, samples):
         facts = flight_row(flight, recording) | {
             "file_hash": job.row["hash"],
-            "profile": job.profile.model_dump_json(exclude_defaults=True),
+            "profile": job.profile.settings,
             **{name: job.row[name] for name in ("path", "profile_from", "code_version")},
         }
         if day_of(facts) not in job.dates:

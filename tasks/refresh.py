@@ -1,7 +1,6 @@
 """A flight analysed again from the lake's own signals."""
 
 import errno
-import json
 
 from flightlake.dates import month_of
 from flightlake.lake.model_store import Pins
@@ -11,7 +10,6 @@ from flightlake.profile import Profile
 from flightlake.tasks.analysis import Tables, analyze_flight
 from flightlake.tasks.pinned import load_models
 from flightlake.tasks.planning.backfilling import Refresh
-from flightlake.tasks.planning.staleness import READING
 from flightlake.tasks.stored_flight import flight_from
 
 
@@ -21,5 +19,5 @@ def refresh_flight(job: Refresh, store: Store, pins: Pins) -> Tables:
     if data is None:
         raise FileNotFoundError(errno.ENOENT, "its signals are no longer in the lake")
     flight = flight_from(row, from_parquet("signals", data))
-    settings = {k: v for k, v in json.loads(row["profile"]).items() if k not in READING}
-    return analyze_flight(flight, row, Profile(**settings), load_models(pins, row["fleet"]))
+    profile = Profile.model_validate_json(row["profile"])
+    return analyze_flight(flight, row, profile, load_models(pins, row["fleet"]))

@@ -19,7 +19,7 @@ def require_file(out: Path, lake: Path) -> None:
     if out.is_file() and Store(lake).exists():
         paths = ", ".join(literal(shown(each)) for each in (absolute(out), str(out.resolve())))
         sql = f"select 1 from files where path in ({paths}) and {_READ_AS_ONE}"
-        if Lake(lake).fetch_all(sql)[0]:
+        if Lake(lake).tuples(sql):
             raise UsageError(f"cannot write {out}: it is a recording; give --out another name")
 
 

@@ -166,7 +166,7 @@ def _stretches(result: duckdb.DuckDBPyRelation) -> list[Row]:
 def _named(lake: Lake, rows: list[Row], maneuvers: Collection[str]) -> list[Row]:
     if not maneuvers:
         return rows
-    found = lake.run("select distinct maneuver from maneuvers", lambda result: result.fetchall())
+    found = lake.tuples("select distinct maneuver from maneuvers")
     known = {*CATALOGUE, *(name for (name,) in found)}
     for name in maneuvers:
         if name not in known:

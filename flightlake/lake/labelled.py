@@ -85,10 +85,9 @@ def _recordings_by_name(lake: Lake) -> defaultdict[str, list[_Recorded]]:
 
     Another recording of the same flight has another clock, so its times cannot be used.
     """
-    found = lake.run(
+    found = lake.tuples(
         "select files.path, flight_id, start_s, end_s, status, checks "
-        "from files left join flights on flights.file_hash = files.hash",
-        lambda result: result.fetchall(),
+        "from files left join flights on flights.file_hash = files.hash"
     )
     by_name = defaultdict(list)
     for row in found:
@@ -106,7 +105,7 @@ def _recordings_by_id(lake: Lake) -> dict[str, _Recorded]:
         select id, path, flight_id, start_s, end_s, 'processed', checks
         from ids join flights using (flight_id, path)
     """
-    return {key: _Recorded(*row) for key, *row in lake.run(sql, lambda result: result.fetchall())}
+    return {key: _Recorded(*row) for key, *row in lake.tuples(sql)}
 
 
 def _identified(row: LabelRow, by_id: dict[str, _Recorded]) -> dict[str, _Recorded]:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from flightlake.lake import rows
 from flightlake.lake.archives import members_of, with_archives
 from flightlake.lake.rows import Row, among, without
+from flightlake.lake.tables import Tables
 from flightlake.locations import lineage
 
 REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
@@ -60,8 +61,9 @@ def to_read_again(files: pa.Table, paths: Collection[str]) -> pa.Table:
     return updated(files, among(files, "path", with_archives(paths)), profile_hash=None)
 
 
-def to_settle(files: pa.Table) -> set[str]:
+def to_settle(tables: Tables) -> set[str]:
     """The paths that were read well, and are yet to be read again."""
+    files = tables.read("files", ["path", "status", "profile_hash"])
     marked = pc.and_(files["profile_hash"].is_null(), among(files, "status", _READ_WELL))
     return set(files.filter(marked)["path"].to_pylist())
 

@@ -54,20 +54,16 @@ class Lake:
     def flight(self, flight_id: str) -> dict[str, Any]:
         """One flight's row, by its id or that of a superseded copy."""
         wanted = literal(flight_id)
-        found = self.run(
+        found = self.records(
             f"select * from flights where flight_id = {wanted} or flight_id in "
-            f"(select kept_flight_id from duplicates where flight_id = {wanted})",
-            lambda result: result.to_arrow_table().to_pylist(),
+            f"(select kept_flight_id from duplicates where flight_id = {wanted})"
         )
         if not found:
             raise UsageError(f"the lake has no flight {flight_id}; {_LIST_THEM}")
         return found[0]
 
     def require_fleet(self, fleet: str) -> None:
-        found = self.run(
-            "select distinct coalesce(fleet, '') from flights order by 1",
-            lambda result: result.fetchall(),
-        )
+        found = self.tuples("select distinct coalesce(fleet, '') from flights order by 1")
         if (fleet,) not in found:
             known = ", ".join(name for (name,) in found if name) or "none"
             raise UsageError(f"the lake has no fleet '{fleet}'; it has {known}")
@@ -81,6 +77,13 @@ class Lake:
             return fetch(result)
 
         return self._between_commits(sql, ask)
+
+    def tuples(self, sql: str) -> list[Any]:
+        return self.run(sql, lambda result: result.fetchall())
+
+    def records(self, sql: str) -> list[dict[str, Any]]:
+        """Each row by its columns' names."""
+        return self.run(sql, lambda result: result.to_arrow_table().to_pylist())
 
     def fetch_all(self, *queries: str) -> list[list[Any]]:
         """The rows of each query, all from one state of the lake."""

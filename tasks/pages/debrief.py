@@ -10,7 +10,6 @@ from flightlake.profile import Profile
 from flightlake.report.debrief import Debrief, Forecast
 from flightlake.report.maneuver import Maneuver
 from flightlake.tasks.pages.explanations import attention, nearest_standard, standard_sequences
-from flightlake.tasks.pages.queries import rows
 from flightlake.tasks.stored_flight import flight_from
 
 
@@ -33,8 +32,8 @@ def _findings(lake: Lake, flight: Row, table: str) -> list[Row]:
     """The flight's rows of a table that is kept by month, in order of time."""
     month, flight_id = literal(flight["month"]), literal(flight["flight_id"])
     order = "time_s" if table == "events" else "start_s"
-    return rows(
-        lake, f"from {table} where month = {month} and flight_id = {flight_id} order by {order}"
+    return lake.records(
+        f"from {table} where month = {month} and flight_id = {flight_id} order by {order}"
     )
 
 

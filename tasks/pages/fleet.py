@@ -5,7 +5,7 @@ from datetime import timedelta
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
 from flightlake.report.fleet import Fleet
-from flightlake.tasks.pages.queries import of_fleet, rows
+from flightlake.tasks.pages.queries import of_fleet
 
 _MOST_PRESSING, _MOST_REJECTED = 25, 500
 # What the charts count by: how a period is named, and the longest history that it suits.
@@ -110,8 +110,7 @@ order by modified_time desc, path limit {_MOST_REJECTED}
 
 def gather_fleet(lake: Lake, fleet: str | None) -> Fleet:
     condition = of_fleet(lake, fleet)
-    (dates,) = rows(
-        lake,
+    (dates,) = lake.records(
         "select min(start_time) as first_time, max(start_time) as last_time "
         f"from flights where {condition}",
     )
@@ -120,9 +119,9 @@ def gather_fleet(lake: Lake, fleet: str | None) -> Fleet:
     tables = _WITH.format(period=period, named=_PERIODS[period][0], condition=condition)
 
     def asked(sql: str) -> list[Row]:
-        return rows(lake, tables + sql)
+        return lake.records(tables + sql)
 
-    rejected = rows(lake, _REJECTED)
+    rejected = lake.records(_REJECTED)
     return Fleet(
         name=fleet,
         totals=asked(_TOTALS)[0] | dates,

@@ -1,14 +1,9 @@
-"""Query results as the pages take them."""
+"""Conditions that the pages' queries share."""
 
 from collections.abc import Iterable
 
 from flightlake.lake import Lake
 from flightlake.lake.reader import literal
-from flightlake.lake.rows import Row
-
-
-def rows(lake: Lake, sql: str) -> list[Row]:
-    return lake.run(sql, lambda result: result.to_arrow_table().to_pylist())
 
 
 def among(flight_ids: Iterable[str]) -> str:

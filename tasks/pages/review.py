@@ -13,7 +13,7 @@ from flightlake.labels import OTHER, Label
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
 from flightlake.report.review import Candidate, Review, context
-from flightlake.tasks.pages.queries import among, of_fleet, rows
+from flightlake.tasks.pages.queries import among, of_fleet
 from flightlake.tasks.stored_flight import flight_from
 from flightlake.tasks.training.request import Request, overrules, with_earlier_labels, with_labels
 
@@ -53,7 +53,7 @@ def gather_review(path: Path, scope: Scope, labels: Path | None) -> Review:
         sorted(names),
         [
             (row, given.labels[row["flight_id"]])
-            for row in rows(lake, f"from flights where {among(given.labels)} order by path")
+            for row in lake.records(f"from flights where {among(given.labels)} order by path")
         ],
     )
 
@@ -69,7 +69,7 @@ def _with_taught_labels(lake: Lake, given: Request) -> Request:
 def _flights(lake: Lake, scope: Scope) -> dict[str, Row]:
     ids = [lake.flight(each)["flight_id"] for each in scope.flights]
     condition = of_fleet(lake, scope.fleet) + (f" and {among(ids)}" if ids else "")
-    return {each["flight_id"]: each for each in rows(lake, f"from flights where {condition}")}
+    return {each["flight_id"]: each for each in lake.records(f"from flights where {condition}")}
 
 
 def _is_new(doubt: _Doubt, known: Request) -> bool:
@@ -84,7 +84,7 @@ def _doubtful(lake: Lake, flight_ids: Collection[str], known: Request) -> Iterat
         select flight_id, start_s, end_s, maneuver, confidence from maneuvers
         where confidence < 1 order by confidence, flight_id, start_s
     """
-    for key, start_s, end_s, name, confidence in lake.run(sql, lambda result: result.fetchall()):
+    for key, start_s, end_s, name, confidence in lake.tuples(sql):
         doubt = _Doubt(key, Label(start_s, end_s, name), confidence)
         if key in flight_ids and _is_new(doubt, known):
             yield doubt
@@ -120,7 +120,7 @@ def _found(lake: Lake, flight_ids: Iterable[str]) -> dict[str, list[Label]]:
     """The maneuvers that the lake holds for each of these flights."""
     found: dict[str, list[Label]] = {key: [] for key in flight_ids}
     sql = f"select flight_id, start_s, end_s, maneuver from maneuvers where {among(found)}"
-    for key, *label in lake.run(sql, lambda result: result.fetchall()):
+    for key, *label in lake.tuples(sql):
         found[key].append(Label(*label))
     return found
 

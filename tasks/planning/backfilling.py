@@ -26,6 +26,7 @@ class Refresh:
     row: Row
     # It weighs about as much as a log of this size.
     size_bytes = 2**21
+    parts = 1
 
     def apart(self) -> "list[Refresh]":
         return [self]

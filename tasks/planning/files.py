@@ -40,6 +40,10 @@ class Job:
     def size_bytes(self) -> int:
         return sum(row["size_bytes"] or 0 for row in self.members or [self.row])
 
+    @property
+    def parts(self) -> int:
+        return len(self.members) or 1
+
     def apart(self) -> "list[Job]":
         """As the smallest jobs that it can be done in."""
         return [replace(self, members=(each,)) for each in self.members] or [self]

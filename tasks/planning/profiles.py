@@ -36,8 +36,8 @@ class ProfileFrom:
 @dataclass(frozen=True)
 class Applied:
     profile: Profile
+    # The profile's own, worked out once and not for each file.
     digest: str
-    # As `flights.profile` holds them.
     settings: str
     origin: ProfileFrom
 
@@ -87,8 +87,9 @@ class Profiles:
             profile = self.overrides.over(lambda: _load(nearest) if nearest else Profile())
         except UsageError as error:
             return error
-        settings = profile.model_dump_json(exclude_defaults=True)
-        return Applied(profile, profile.digest, settings, replace(self.origin, nearest=nearest))
+        return Applied(
+            profile, profile.digest, profile.settings, replace(self.origin, nearest=nearest)
+        )
 
 
 def _load(path: str) -> Profile:

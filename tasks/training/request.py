@@ -91,7 +91,7 @@ def _clocks(lake: Lake) -> dict[str, tuple[str, float | None, float]]:
         select id, flight_id, epoch(start_time) - start_s, (covered_s::json ->> '$[0][0]')::double
         from ids join flights using (flight_id)
     """
-    return {key: tuple(clock) for key, *clock in lake.run(sql, lambda result: result.fetchall())}
+    return {key: tuple(clock) for key, *clock in lake.tuples(sql)}
 
 
 def _shuffled(flight_id: str) -> bytes:
@@ -126,7 +126,7 @@ def overrules(new: Label, old: Label) -> bool:
 def flights_by_fleet(lake: Lake, fleet: str | None) -> dict[str, list[str]]:
     """Each fleet's flights, or a fair sample of a large one's. Flights of no fleet go under ""."""
     sql = "select coalesce(fleet, ''), list(flight_id) from flights group by 1 order by 1"
-    fleets = dict(lake.run(sql, lambda result: result.fetchall()))
+    fleets = dict(lake.tuples(sql))
     if fleet is not None:
         lake.require_fleet(fleet)
     return {

@@ -30,10 +30,9 @@ def routine_flights(request: Request) -> Iterator[Routine]:
     lake = Lake(request.lake)
     ids = ", ".join(map(literal, request.labels))
     excepted = defaultdict(list)
-    for flight_id, start_s, end_s in lake.run(
+    for flight_id, start_s, end_s in lake.tuples(
         f"select flight_id, start_s, end_s from states "
-        f"where state = 'abnormal' and flight_id in ({ids})",
-        lambda result: result.fetchall(),
+        f"where state = 'abnormal' and flight_id in ({ids})"
     ):
         excepted[flight_id].append((start_s, end_s))
     for flight_id in request.labels:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 from datetime import date
 
 import dumps
@@ -39,6 +40,20 @@ def column(lake, expression, table="flights"):
     )
 
 
+@contextmanager
+def interrupted_after_two_files(monkeypatch):
+    commit = Writer.commit
+
+    def interrupted(writer, staged):
+        commit(writer, staged[:2])
+        if staged:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Writer, "commit", interrupted)
+        yield
+
+
 def new_model(lake):
     weights = Weights.load(model_file("phases"))
     data = Weights(weights.arrays, weights.settings | {"note": "another"}).to_bytes()
@@ -67,15 +82,8 @@ def test_ranges_of_dates_add_up_to_the_whole_and_are_not_read_twice(
 
 
 def test_an_interrupted_backfill_resumes(deliver, fill, inbox, lake, monkeypatch):
-    files, commit = [deliver(f"{n}.csv", n) for n in range(3)], Writer.commit
-
-    def interrupted(writer, staged):
-        commit(writer, staged[:2])
-        if staged:
-            raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Writer, "commit", interrupted)
+    files = [deliver(f"{n}.csv", n) for n in range(3)]
+    with interrupted_after_two_files(monkeypatch):
         fill(inbox)
     with files_opened() as opened:
         fill(inbox)
@@ -273,15 +281,8 @@ def test_a_large_archive_is_read_in_shares_and_resumes(
     monkeypatch.setattr("flightlake.tasks.planning.sharing.SHARE_MEMBERS", 2)
     logs = {f"{n}.csv": circuit(seed=n).to_csv() for n in range(4)}
     others = {"profile.toml": 'fleet = "a"', "bad.csv": bytes(99), "in.zip": dumps.zipped(logs)}
-    archive, commit, jobs = deliver(name, pack(logs | others)), Writer.commit, []
-
-    def interrupted(writer, staged):
-        commit(writer, staged[:2])
-        if staged:
-            raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Writer, "commit", interrupted)
+    archive, jobs = deliver(name, pack(logs | others)), []
+    with interrupted_after_two_files(monkeypatch):
         fill(archive)
     work = Shift._work
     monkeypatch.setattr(Shift, "_work", lambda *a: (jobs.extend(a[1]), work(*a)))
