@@ -126,7 +126,7 @@ def generated_lake(inbox, lake):
         staged = {
             n: writer.store.stage(writer.folder, rows.to_parquet(t)) for n, t in moves.items()
         }
-        writer.store.publish(writer.folder, staged, [])
+        writer.store.publish(staged)
 
 
 def flown_at(flight, start):

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-DEFAULT_LAKE = Path("lake")
+DEFAULT_LAKE = "lake"
 REJECTED_EXIT = 3
 
-LakeOption = Annotated[Path, typer.Option(help="The lake's folder.")]
+LakeOption = Annotated[str, typer.Option(help="The lake's folder, or its s3:// URL.")]
 ProfileOption = Annotated[
     Path | None,
     typer.Option(help="A profile, in place of the nearest profile.toml."),

@@ -70,7 +70,7 @@ def review(
     return _write(out, lake, page)
 
 
-def _write(out: Path, lake: Path, page: Callable[[], str]) -> None:
+def _write(out: Path, lake: str | Path, page: Callable[[], str]) -> None:
     from flightlake.lake.destination import require_page
 
     require_page(out, lake)

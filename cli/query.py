@@ -35,7 +35,7 @@ FormatOption = Annotated[
 OutOption = Annotated[Path | None, typer.Option(help="Write to this file.")]
 
 
-def chosen_format(form: Format | None, out: Path | None, lake: Path) -> Format:
+def chosen_format(form: Format | None, out: Path | None, lake: str | Path) -> Format:
     """Raises `UsageError` if the result could not be written that way."""
     from flightlake.lake.destination import require_file
 
@@ -82,7 +82,7 @@ def write_rows(run: Run, form: Format, out: Path | None) -> None:
                 shutil.copyfileobj(source, sys.stdout.buffer)
 
 
-def query_table(sql: str, lake: Path, most: int | None = None) -> str:
+def query_table(sql: str, lake: str | Path, most: int | None = None) -> str:
     from flightlake.lake import Lake
 
     return _table(partial(Lake(lake).run, sql), most)

@@ -40,7 +40,7 @@ def remove(
         print(f"Removed {count}. The source files are untouched.")
 
 
-def _update_proximity(lake: Path, months: set[str]) -> None:
+def _update_proximity(lake: str | Path, months: set[str]) -> None:
     """A flight that met a removed one may have met a second recorder in that aircraft too."""
     from flightlake.lake.commit import open_writer
     from flightlake.tasks.fleet.proximity import find_proximity

@@ -76,7 +76,7 @@ class _Lines:
             self._shown = now
 
 
-def print_summary(summary: "Summary", lake: Path) -> None:
+def print_summary(summary: "Summary", lake: str | Path) -> None:
     """And exit, if the run was not clean."""
     print(printing.facts(summary.lines() | {"Lake": str(lake)}))
     for line in summary.notes() + summary.problems():

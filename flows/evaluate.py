@@ -7,9 +7,8 @@ from flightlake.errors import UsageError
 from flightlake.flows import training_steps as steps
 from flightlake.flows.runtime.lake_flow import lake_flow
 from flightlake.flows.runtime.task_calls import Opaque
-from flightlake.flows.runtime.workers import start_workers, worker_count
+from flightlake.flows.runtime.workers import Needs, start_workers, worker_count
 from flightlake.lake.store import Store
-from flightlake.storage.locations import LAKE_MARKER
 from flightlake.tasks.planning.training import plan_scoring
 from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.scores import Evaluation
@@ -32,12 +31,12 @@ def evaluate(
     scheduler: str | None = None,
 ) -> list[Evaluation]:
     """Score the current model beside its baselines: on `labels`, or else on simulated sorties."""
-    store = Store(Path(lake))
+    store = Store(lake)
     asked = Request(task, store.root, seed=seed, target=target, methods=tuple(methods))
     plan = plan_scoring(asked, labels, fleet, complete)
 
     with start_workers(worker_count(workers, steps.MOST_WORKERS), scheduler) as cluster:
-        cluster.check(writes=[], reads=[str(store.root / LAKE_MARKER)] * store.exists())
+        cluster.check(Needs(store.root if store.exists() else None))
         specs = [] if plan.requests[0].labels else for_scoring(sorties, seed)
         simulated = steps.simulate(cluster, specs)
         futures = [cluster.submit(steps.score, Opaque(each), simulated) for each in plan.requests]

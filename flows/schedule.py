@@ -1,5 +1,6 @@
 """Serving `nightly` as a Prefect deployment."""
 
+import os
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -22,7 +23,7 @@ from flightlake.flows.runtime.server import lasting_server
 from flightlake.lake.commit import open_writer
 from flightlake.lake.store import Store
 from flightlake.settings import CRON, SETTLE_S, TIME_LIMIT_S
-from flightlake.storage.locations import absolute
+from flightlake.storage.locations import Location, absolute
 from flightlake.tasks.planning.files import Paths
 from flightlake.tasks.planning.profiles import Profiles
 
@@ -59,16 +60,16 @@ def schedule(
     next_run = _next_run(cron, timezone)
     parameters = {
         "inboxes": require_inboxes(inboxes),
-        "lake": str(Store(Path(lake)).root),
+        "lake": str(Store(lake).root),
         "profile": profile and absolute(profile),
         "layout": layout and absolute(layout),
         **{"workers": workers, "scheduler": scheduler},
         **{"settle_s": settle_s, "time_limit_s": time_limit_s},
     }
-    with open_writer(Path(lake)) as writer:
+    with open_writer(lake) as writer:
         root = writer.store.root
     # Two lakes of one name on one server are two deployments.
-    name = f"{_plain(root.name)}-{zlib.crc32(bytes(root)):08x}"
+    name = f"{_plain(root.name)}-{zlib.crc32(os.fsencode(root)):08x}"
     with ExitStack() as stack:
         stack.enter_context(quiet_console())
         # Each run is a process of its own, whose log is in the lake and on its page.
@@ -77,7 +78,7 @@ def schedule(
             server, ui = None, get_current_settings().ui_url
             connection.check_server()
         else:
-            server = stack.enter_context(lasting_server(root / "_prefect", port))
+            server = stack.enter_context(lasting_server(_server_home(root, name), port))
             stack.enter_context(connection.using(server))
             server.wait_until_up()
             ui = server.address
@@ -91,6 +92,13 @@ def schedule(
             return bool(server and server.has_ended())
 
         serve(nightly, name, cron, timezone, parameters, served, server_ended)
+
+
+def _server_home(lake: Location, name: str) -> Path:
+    """The server's database needs a disk."""
+    if isinstance(lake, Path):
+        return lake / "_prefect"
+    return get_current_settings().home / f"flightlake-{name}"
 
 
 def _next_run(cron: str, timezone: str) -> datetime:

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from flightlake.flows.runtime.lake_flow import lake_flow
 from flightlake.flows.runtime.task_calls import Opaque, call_task, edge_from, lake_task, result_of
-from flightlake.flows.runtime.workers import start_workers, worker_count
+from flightlake.flows.runtime.workers import Needs, start_workers, worker_count
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
-from flightlake.storage.locations import LAKE_MARKER
 from flightlake.tasks.fleet.search_results import SearchResult, merge_results
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def search(
     worthwhile = int(sum(map(recorded_hours, batches)) / _HOURS_A_WORKER)
 
     with start_workers(worker_count(workers, worthwhile), scheduler) as cluster:
-        cluster.check(writes=[], reads=[str(opened.path / LAKE_MARKER)])
+        cluster.check(Needs(opened.path))
         futures = [cluster.submit(_search, query, Opaque(each), gpu=False) for each in batches]
         states = [cluster.state_of(each) for each in futures]
 

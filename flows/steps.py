@@ -19,7 +19,7 @@ from flightlake.flows.runtime.interrupts import ctrl_c_deferred
 from flightlake.flows.runtime.lake_flow import IncompleteRunError
 from flightlake.flows.runtime.run_context import RunContext
 from flightlake.flows.runtime.task_calls import Opaque, lake_task
-from flightlake.flows.runtime.workers import Workers
+from flightlake.flows.runtime.workers import Needs, Workers
 from flightlake.lake.file_row import FileRow, Status
 from flightlake.lake.file_table import marked_to_read_again
 from flightlake.lake.staging import StagedFile
@@ -221,7 +221,7 @@ def _workers_for(run: RunContext, jobs: Sequence[Job]) -> Workers:
     workers = run.workers(max(1, min(len(jobs), 1 + size // _BYTES_PER_WORKER)))
     local = [job.location for job in jobs if isinstance(job, ReadJob) and not is_url(job.location)]
     some_folders = sorted({str(Path(each).parent) for each in local[:: len(local) // 20 + 1]})
-    workers.check([str(run.writer.store.root / run.writer.folder)], some_folders)
+    workers.check(Needs(run.writer.store.root, run.writer.folder, some_folders))
     return workers
 
 

@@ -13,10 +13,9 @@ from flightlake.flows import training_steps as steps
 from flightlake.flows.runtime.lake_flow import lake_flow
 from flightlake.flows.runtime.run_context import RunOptions, open_run
 from flightlake.flows.runtime.task_calls import Opaque, edge_from, lake_task
-from flightlake.flows.runtime.workers import Workers
+from flightlake.flows.runtime.workers import Needs, Workers
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.store import Store
-from flightlake.storage.locations import LAKE_MARKER
 from flightlake.tasks.planning.training import TrainingPlan, plan_training
 from flightlake.tasks.training import sorties
 from flightlake.tasks.training.request import Request
@@ -52,14 +51,14 @@ def train(
     scheduler: str | None = None,
 ) -> list[Outcome]:
     """Train on the lake's flights, store a version, and use it unless it scores worse."""
-    (store := Store(Path(lake))).require()
+    (store := Store(lake)).require()
     asked = Request(task, store.root, seed=seed, target=target, methods=tuple(methods))
     with open_run("train", lake, RunOptions(workers, scheduler)) as run:
         plan = run.call(_plan, lambda: plan_training(asked, labels, fleet, complete, fresh))
         outcomes = [Outcome(name, note=why) for name, why in plan.skipped.items()]
 
         cluster = run.workers(steps.MOST_WORKERS)
-        cluster.check(writes=[], reads=[str(store.root / LAKE_MARKER)])
+        cluster.check(Needs(store.root))
         futures = [_fit_and_compare(cluster, each, run.last_tasks) for each in plan.requests]
 
         for request, future in zip(plan.requests, futures, strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from flightlake.storage.locations import Location
 from flightlake.versions import model_version
 
 SHIPPED = Path(__file__).with_name("weights")
@@ -29,7 +30,7 @@ class Weights:
         return cls(arrays, settings)
 
     @classmethod
-    def load(cls, path: Path) -> "Weights":
+    def load(cls, path: Location) -> "Weights":
         data = path.read_bytes()
         arrays = safetensors.numpy.load(data)
         settings = json.loads(arrays.pop("settings").tobytes())

@@ -40,3 +40,22 @@ def prefect_server(tmp_path_factory):
     with lasting_server(tmp_path_factory.mktemp("prefect"), 0) as server:
         server.wait_until_up()
         yield server
+
+
+@pytest.fixture
+def s3_server(monkeypatch):
+    from buckets import serving_s3
+    from moto.s3.models import s3_backends
+
+    with serving_s3() as server:
+        for name, text in server.variables.items():
+            monkeypatch.setenv(name, text)
+        yield server
+    s3_backends.reset()
+
+
+@pytest.fixture
+def s3_client(s3_server):
+    import boto3
+
+    return boto3.Session().client("s3", "us-east-1")

@@ -25,13 +25,13 @@ _READING = ["flight_id", "path", "file_hash", "recorded_values"]
 
 
 @contextmanager
-def open_writer(root: Path, measure: Measure | None = None) -> Iterator["Writer"]:
-    """A writer on the lake at `root`, which is made or upgraded as need be.
+def open_writer(lake: str | Path, measure: Measure | None = None) -> Iterator["Writer"]:
+    """A writer on the lake, which is made or upgraded as need be.
 
     One that is to add flights needs `measure`, for the maneuvers that users have decided on.
     """
-    store = Store(root)
-    store.create({name: rows.to_parquet(rows.from_rows(name, [])) for name in TABLES})
+    store = Store(lake)
+    store.create((name, rows.to_parquet(rows.from_rows(name, []))) for name in TABLES)
     upgrade(store)
     with store.staging() as folder:
         with store.locked():
@@ -110,7 +110,7 @@ class Writer(Tables):
         return {each["flight_id"] for each in flights if reading(each) in there}
 
     def _unstage(self, flights: Sequence[StagedFlight]) -> None:
-        self.store.delete(name for flight in flights for name in flight.staged.values())
+        self.store.delete([name for flight in flights for name in flight.staged.values()])
 
 
 def _without_removed(file: StagedFile, removed: Removed) -> StagedFile:

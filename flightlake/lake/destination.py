@@ -16,7 +16,7 @@ _RESULT_COLUMNS = {"flight_id", "flight_number", "parameter"}
 _HEADER_BYTES, _FEWEST_ROWS = 2**16, 60
 
 
-def require_file(out: Path, lake: Path) -> None:
+def require_file(out: Path, lake: str | Path) -> None:
     """Before any work is spent on what is to go there."""
     if out.is_dir() or not out.parent.is_dir():
         raise UsageError(f"cannot write {out}: it must be a file in a folder that exists")
@@ -27,7 +27,7 @@ def require_file(out: Path, lake: Path) -> None:
             raise UsageError(f"cannot write {out}: it is a recording; give --out another name")
 
 
-def require_page(out: Path, lake: Path) -> None:
+def require_page(out: Path, lake: str | Path) -> None:
     require_file(out, lake)
     if out.is_file():
         with out.open("rb") as file:

@@ -15,7 +15,7 @@ def is_one_file(out: Path) -> bool:
     return out.suffix[1:].lower() in _FORMS and not out.is_dir()
 
 
-def prepare(out: Path, form: str | None, lake: Path) -> str:
+def prepare(out: Path, form: str | None, lake: str | Path) -> str:
     """Check the file, or make the folder. Returns the format."""
     ending = out.suffix[1:].lower()
     form = form or ("csv" if out.is_dir() or not ending else ending)

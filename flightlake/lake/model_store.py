@@ -10,6 +10,7 @@ from typing import Any
 
 from flightlake.errors import UsageError
 from flightlake.lake.store import Store
+from flightlake.storage.locations import Location
 from flightlake.versions import model_version
 
 TASKS = ("maneuvers", "phases", "states", "forecast")
@@ -22,15 +23,15 @@ _INDEX = "_models/index.json"
 class Pins:
     """The weights that were current at one moment, by task and fleet. None means shipped."""
 
-    paths: dict[tuple[str, str], Path | None]
+    paths: dict[tuple[str, str], Location | None]
 
-    def of(self, task: str, fleet: str | None) -> Path | None:
+    def of(self, task: str, fleet: str | None) -> Location | None:
         return self.paths.get((task, fleet or ""), self.paths.get((task, EVERY_FLEET)))
 
 
 class ModelStore:
-    def __init__(self, root: Path) -> None:
-        self._store = Store(root)
+    def __init__(self, lake: str | Path) -> None:
+        self._store = Store(lake)
 
     def versions(self) -> dict[str, dict[str, Any]]:
         """Each version's task, data, settings, seed and scores, oldest first."""
@@ -49,14 +50,14 @@ class ModelStore:
     def pins(self) -> Pins:
         return Pins({key: self.path(version) for key, version in self.current().items()})
 
-    def path(self, version: str) -> Path | None:
+    def path(self, version: str) -> Location | None:
         return None if version == SHIPPED_VERSION else self._store.root / _file(version)
 
-    def labels(self, weights: Path | None) -> bytes | None:
+    def labels(self, weights: Location | None) -> bytes | None:
         """The labels that a version was trained on."""
         return self._store.read(_file(weights.stem, "json")) if weights else None
 
-    def learned(self, weights: Path | None) -> frozenset[str]:
+    def learned(self, weights: Location | None) -> frozenset[str]:
         """The flights that a version was trained on."""
         return frozenset(self.versions()[weights.stem]["data"]["flights"] if weights else ())
 
@@ -116,9 +117,7 @@ class ModelStore:
             yield index, files
             # The index moves last, so that it never names weights that are not there yet.
             files[_INDEX] = json.dumps(index, indent=1).encode()
-            self._store.publish(
-                folder, {name: self._store.stage(folder, data) for name, data in files.items()}, []
-            )
+            self._store.publish(self._store.stage_all(folder, files.items()))
 
 
 def _file(version: str, ending: str = "safetensors") -> str:

@@ -18,7 +18,7 @@ from flightlake.lake.model_store import ModelStore
 from flightlake.lake.read_only_sql import lock_settings, require_read_only
 from flightlake.lake.schema import TABLES
 from flightlake.lake.store import Store, table_file
-from flightlake.lake.views import create_view
+from flightlake.lake.views import create_views
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,9 +34,9 @@ _LIST_THEM = '`flightlake query "select flight_id, path from flights"` lists the
 
 class Lake:
     def __init__(self, path: str | Path = "lake") -> None:
-        self._store = Store(Path(path))
+        self._store = Store(path)
         self._store.require()
-        self.path, self.models = self._store.root, ModelStore(Path(path))
+        self.path, self.models = self._store.root, ModelStore(path)
         if self._store.is_outdated() and self._store.is_writable():
             from flightlake.lake.upgrade import upgrade
 
@@ -115,16 +115,16 @@ class Lake:
         self, sql: str, ask: Callable[[duckdb.DuckDBPyConnection], Result]
     ) -> Result:
         for attempt in count():
-            self._store.recover()
+            before = self._store.recover()
             # A long query would lose to every commit of a backfill, so they then wait for it.
             with self._store.locked_if_writable() if attempt else nullcontext():
-                before = self._store.generation()
+                before = self._store.generation() if attempt else before
                 try:
                     with self._connect(sql) as connection:
                         fetched, failure = ask(connection), None
                 except duckdb.Error as error:  # As it can on a file replaced under it.
                     failure = UsageError(_one_line(error))
-                if not before[1] and self._store.generation() == before:
+                if before is not None and self._store.generation() == before:
                     break
             if attempt == _ATTEMPTS:
                 raise RunError("commits kept changing the lake under the query; try it again")
@@ -138,8 +138,7 @@ class Lake:
         connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
         words = set(re.findall(r"\w+", sql.lower()))
         # A view lists its table's files, so make only those that the query could use.
-        for name in words & TABLES.keys() or TABLES:
-            create_view(connection, self._store, name)
+        create_views(connection, self._store, words & TABLES.keys() or TABLES)
         lock_settings(connection)
         return connection
 

@@ -71,8 +71,8 @@ def let_back(
 
 @contextmanager
 def _locked_writer(lake: str | Path) -> Iterator[Writer]:
-    Store(Path(lake)).require()  # A writer would make one that is not there.
-    with open_writer(Path(lake)) as writer, writer.store.locked():
+    Store(lake).require()  # A writer would make one that is not there.
+    with open_writer(lake) as writer, writer.store.locked():
         yield writer
 
 

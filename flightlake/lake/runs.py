@@ -1,6 +1,7 @@
 """The record of runs: two small files each, beside the tables, so that writing takes no lock."""
 
 import json
+import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -10,6 +11,8 @@ from flightlake.errors import RunError
 from flightlake.lake.store import Store
 
 _RUNS = "_runs"
+# A long log is rewritten less often.
+_LOG_BYTES_A_SECOND = 100_000
 
 
 @dataclass
@@ -32,28 +35,42 @@ class RunRecord:
     def __init__(self, store: Store, folder: str, command: str) -> None:
         self.run, self._store = Run(command, folder, _now()), store
         self._name = f"{_RUNS}/{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{folder[-8:]}"
+        self._log, self._lock = bytearray(), threading.RLock()
+        self._next_write: threading.Timer | None = None
         self._save()
 
     def log(self, line: str) -> None:
-        with suppress(RunError):  # The commit will say that the disk is full.
-            self._store.append(f"{self._name}.log", f"{line}\n".encode(errors="backslashreplace"))
+        """A bucket cannot append, so the whole log is written a moment later."""
+        with self._lock:
+            self._log += f"{line}\n".encode(errors="backslashreplace")
+            if self._next_write is None:
+                delay_s = 0.5 + len(self._log) / _LOG_BYTES_A_SECOND
+                self._next_write = threading.Timer(delay_s, self._write_log)
+                self._next_write.start()
 
     def end(self, status: str) -> None:
         self.run.status, self.run.ended = status, _now()
         with suppress(RunError, OSError):  # A disk that stays full leaves it as `interrupted`.
             self._store.make_room(self.run.folder)
             self._save()
+        self._write_log()
 
     def discard(self) -> None:
+        self._write_log()
         self._store.delete([f"{self._name}.json", f"{self._name}.log"])
 
+    def _write_log(self) -> None:
+        with self._lock, suppress(RunError):  # The commit will say that the disk is full.
+            if timer := self._next_write:
+                timer.cancel()
+                self._next_write = None
+                self._store.put(f"{self._name}.log", bytes(self._log))
+
     def _save(self) -> None:
-        self._store.put(
-            self.run.folder, f"{self._name}.json", json.dumps(asdict(self.run)).encode()
-        )
+        self._store.put(f"{self._name}.json", json.dumps(asdict(self.run)).encode())
 
 
-def record_failure(lake: Path, command: str, problem: str) -> None:
+def record_failure(lake: str | Path, command: str, problem: str) -> None:
     """For a run that could not even begin. It makes no lake."""
     if (store := Store(lake)).exists() and store.is_writable():
         with store.staging() as folder:
@@ -76,7 +93,8 @@ def recent_runs(store: Store, most: int) -> list[Run]:
             run.status = run.status.replace("running", "interrupted")
         return run
 
-    return list(filter(None, map(as_it_stands, store.names(_RUNS, "2*.json")[::-1][:most])))
+    newest = store.names(_RUNS, "2*.json")[::-1][:most]
+    return list(filter(None, store.storage.map(as_it_stands, newest)))
 
 
 def _now() -> str:

@@ -1,4 +1,4 @@
-"""What a worker hands to a commit: small tables in memory, bulky ones already on disk."""
+"""What a worker hands to a commit: small tables in memory, bulky ones already written."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -38,16 +38,13 @@ class StagedFile:
 
 
 def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> StagedFlight:
+    bulky = [name for name, each in tables.items() if TABLES[name].layout == "flight" and len(each)]
     return StagedFlight(
         row=tables["flights"].to_pylist()[0],
         packed={
             name: _packed(each) for name, each in tables.items() if TABLES[name].layout == "month"
         },
-        staged={
-            name: store.stage(folder, rows.to_parquet(each))
-            for name, each in tables.items()
-            if TABLES[name].layout == "flight" and len(each)
-        },
+        staged=store.stage_all(folder, ((name, rows.to_parquet(tables[name])) for name in bulky)),
     )
 
 

@@ -1,26 +1,30 @@
-"""Every file operation on a lake: its layout, its lock, staging, and the atomic step of a commit.
+"""A lake's layout, and the protocol by which its files change: staging, then one atomic commit.
 
-Paths inside the lake are relative strings, so that another kind of storage needs only this module.
+A commit is recorded by a conditional write of `_commit.json`, which lists the files to move and to
+delete. Whoever takes the lock next finishes a commit that was recorded. Paths are relative strings.
 """
 
 import json
-import os
 import re
-import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake.dates import UNDATED_MONTH
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
-from flightlake.storage.locations import LAKE_MARKER
+from flightlake.storage.folder_storage import FolderStorage
+from flightlake.storage.interface import Storage, Version
+from flightlake.storage.locations import LAKE_MARKER, absolute
+from flightlake.storage.s3 import Url
 
 _JOURNAL = "_commit.json"
 _STAGING = "_staging"
-_GENERATION = "_generation"
+# A staging folder holds this file, so that it is there before its first table and after its last.
+_KEEP = "keep"
 
 
 def table_file(table: str, month: str = UNDATED_MONTH, flight_id: str = "part") -> str:
@@ -33,14 +37,24 @@ def marker(**more: int) -> bytes:
     return json.dumps({"format_version": FORMAT_VERSION, **more}).encode()
 
 
+def _storage_at(lake: str | Path) -> Storage:
+    # `Path` takes one of a URL's two slashes out.
+    url = re.match(r"(s3a?|gs|gcs|az|abfss?|hdfs|https?|s?ftp|file):(/|$)", str(lake), re.I)
+    if not url:
+        return FolderStorage(Path(lake).resolve())
+    if url[1].lower() != "s3":
+        raise UsageError(f"a lake cannot be at a {url[1]}:// address; give a folder or s3://")
+    from flightlake.storage.bucket_storage import BucketStorage
+
+    return BucketStorage(Url(re.sub("(?<!:)/+", "/", absolute(lake))))
+
+
 class Store:
-    def __init__(self, root: Path) -> None:
-        # `Path` has taken one of a URL's two slashes out.
-        if url := re.match(
-            r"(s3a?|gs|gcs|az|abfss?|hdfs|https?|s?ftp|file):(/|$)", str(root), re.I
-        ):
-            raise UsageError(f"a lake cannot be at a {url[1]}:// address; give a folder on a disk")
-        self.root, self._given = root.resolve(), root
+    def __init__(self, lake: str | Path) -> None:
+        self.storage, self._given = _storage_at(lake), lake
+        self.root, self.read = self.storage.root, self.storage.read
+        # That of the journal, as the holder of the lock last saw it.
+        self._version: Version = None
 
     def exists(self) -> bool:
         """Whether there is a lake here. One of a newer format is refused."""
@@ -51,8 +65,9 @@ class Store:
         return self._format() not in (None, FORMAT_VERSION)
 
     def _format(self) -> int | None:
-        if (text := self.read(LAKE_MARKER)) is None:
-            return None
+        with self._failing_to("read"):
+            if (text := self.read(LAKE_MARKER)) is None:
+                return None
         try:
             stated = json.loads(text)
             version = int(stated["format_version"])
@@ -66,201 +81,187 @@ class Store:
         return stated.get("upgrading_from", version)
 
     def require(self) -> None:
-        if not self.exists():
-            self.recover()  # The commit that makes a lake may have been interrupted.
+        if self.exists():
+            return
+        self.recover()  # The commit that makes a lake may have been interrupted.
         if not self.exists():
             raise UsageError(f"there is no lake at {self._given}; `flightlake process` makes one")
 
-    def create(self, empty_tables: Mapping[str, Any]) -> None:
-        """Make the lake unless it is there, from each table's zero-row file."""
-        if self.root.exists() and not self.root.is_dir():
+    def create(self, empty_tables: Iterable[tuple[str, Any]]) -> None:
+        """Make the lake unless it is there, from each table's name and zero-row file."""
+        if isinstance(self.root, Path) and self.root.is_file():
             raise UsageError(f"the lake {self.root} is a file, not a folder")
         if self.exists():
             return
-        taken = [name for name in TABLES if (self.root / name).exists()]
-        if taken and not (self.root / _STAGING).exists():  # Else it is a lake being made.
-            raise UsageError(f"{self.root} is not a lake, and already holds '{taken[0]}'")
-        self.root.mkdir(parents=True, exist_ok=True)
-        with self.locked(), self.staging() as folder:
-            if self.exists():
-                return
-            moves = {
-                table_file(name): self.stage(folder, data) for name, data in empty_tables.items()
-            }
-            self.publish(folder, moves | {LAKE_MARKER: self.stage(folder, marker())}, [])
-
-    def read(self, name: str) -> bytes | None:
-        try:
-            return (self.root / name).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        with self._failing_to("write to"):
+            there = set(self.storage.children(""))
+        if (taken := there & TABLES.keys()) and _JOURNAL not in there and _STAGING not in there:
+            raise UsageError(f"{self.root} is not a lake, and already holds '{min(taken)}'")
+        with self.staging() as folder, self.locked():
+            if not self.exists():
+                files = {table_file(name): data for name, data in empty_tables}
+                self.publish(self.stage_all(folder, (files | {LAKE_MARKER: marker()}).items()))
 
     def months(self, table: str) -> list[str]:
-        return sorted(each.name[len("month=") :] for each in (self.root / table).glob("month=*"))
+        return [name.rpartition("=")[2] for name in self.names(table, "month=*")]
 
     def names(self, folder: str, pattern: str) -> list[str]:
-        return sorted(f"{folder}/{each.name}" for each in (self.root / folder).glob(pattern))
+        return [f"{folder}/{n}" for n in self.storage.children(folder) if fnmatchcase(n, pattern)]
 
     def has_table(self, table: str) -> bool:
         """An interrupted commit may have made the table's folders and none of its files."""
-        return any(self.root.glob(table_file(table, "*", "*")))
+        return any(name.endswith(".parquet") for name, _ in self.storage.files(table))
 
-    def pattern(self, table: str) -> str:
-        """A glob for the table's files, in which the lake's own path stays plain text."""
-        root = "".join(f"[{c}]" if c in "[*?" else c for c in str(self.root))
-        return f"{root}/{table_file(table, '*', '*')}"
+    def is_writable(self) -> bool:
+        return self.storage.is_writable()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the lake alone, with any interrupted commit finished. A killed holder frees it."""
-        with _lock(self.root / "_lock"):
-            self._finish()
+        """Hold the lake alone, with any interrupted commit finished."""
+        with self._holding("_lock"):
+            with self._failing_to("write to"):
+                while _is_unfinished(commit := self._read_journal()) and not self._finish(commit):
+                    pass
             yield
 
     def locked_for(self, purpose: str) -> AbstractContextManager[None]:
         """Keep other runs from the same work, and from no other. Take it before `locked`."""
-        return _lock(self.root / f"_{purpose}.lock")
-
-    def recover(self) -> None:
-        """For readers: wait for a commit in progress, or finish one that was interrupted."""
-        if (self.root / _JOURNAL).exists():
-            with self.locked_if_writable():
-                pass
+        return self._holding(f"_{purpose}.lock")
 
     def locked_if_writable(self) -> AbstractContextManager[None]:
         return self.locked() if self.is_writable() else nullcontext()
 
-    def is_writable(self) -> bool:
-        return os.access(self.root, os.W_OK)
+    def recover(self) -> bytes | None:
+        """For readers: wait for a commit in progress, or finish one that was interrupted.
 
-    def generation(self) -> tuple[bytes | None, bool]:
-        """Differs between two calls if a commit moved any file between them."""
-        committing = (self.root / _JOURNAL).exists()
-        return self.read(_GENERATION), committing
+        Returns `generation` afterwards.
+        """
+        if (generation := self.generation()) is not None:
+            return generation
+        with self.locked_if_writable():
+            return self.generation()
+
+    def generation(self) -> bytes | None:
+        """Differs between two calls if a commit came between them. During one it is None."""
+        journal = self.read(_JOURNAL) or b"{}"
+        return None if _is_unfinished(json.loads(journal)) else journal
 
     @contextmanager
     def staging(self) -> Iterator[str]:
         """A folder outside the tables for one writer's files, gone when the writer is."""
         folder = f"{_STAGING}/{uuid.uuid4().hex}"
-        with self._writing():
-            (self.root / _STAGING).mkdir(exist_ok=True)
-        with _lock(self.root / f"{folder}.lock"):
-            with self._writing():
-                (self.root / folder).mkdir()
+        with self._holding(f"{folder}.lock"):
             try:
+                self.put(f"{folder}/{_KEEP}", b"")
                 yield folder
             finally:
-                if not self._is_needed(folder):
-                    self._discard(folder)
+                with suppress(OSError):  # The next writer sweeps it up.
+                    self.make_room(folder)
+                    self.storage.delete([f"{folder}.lock"])
 
     def make_room(self, folder: str) -> None:
-        """Delete what a writer that has given up has staged."""
-        if not self._is_needed(folder):
-            self.delete(self.names(folder, "*.staged"))
-
-    def _is_needed(self, folder: str) -> bool:
-        """A recorded commit still needs its files, and the next writer will finish it."""
-        return folder.encode() in (self.read(_JOURNAL) or b"")
+        """Delete what a writer has staged, unless a recorded commit still needs it."""
+        if (names := self._files_in(folder)) and folder.encode() not in (
+            self.read(_JOURNAL) or b""
+        ):
+            self.storage.delete(names)
 
     def sweep(self) -> None:
-        """Delete what killed writers staged. Call it under the lock."""
-        for folder in (f"{_STAGING}/{each.name}" for each in (self.root / _STAGING).glob("*/")):
-            if not self.in_use(folder):
-                self._discard(folder)
+        """Delete what killed writers staged. Call it under the lock.
+
+        It is a commit, so that a writer that was only frozen cannot go on to commit those files.
+        """
+        folders = (name for name in self.names(_STAGING, "*") if "." not in name)
+        dead = [each for each in folders if not self.in_use(each)]
+        names = {n for each in dead for n in (*self._files_in(each), f"{each}/{_KEEP}")}
+        if dead:
+            self.publish({}, names | {f"{each}.lock" for each in dead})
 
     def in_use(self, folder: str) -> bool:
         """Whether the writer of a staging folder is alive, as far as this user can tell."""
-        lock = self.root / f"{folder}.lock"
-        with suppress(OSError):  # A timeout among them.
-            if lock.exists():
-                with _lock(lock, timeout=0):
-                    pass
-            return False
-        return True
+        return self.storage.is_locked(f"{folder}.lock")
 
     def stage(self, folder: str, data: Any) -> str:
         """Write bytes durably, under a name that no Parquet reader takes."""
         name = f"{folder}/{uuid.uuid4().hex}.staged"
-        with self._writing(), (self.root / name).open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        with self._failing_to("write to"):
+            self.storage.create(name, data)
         return name
 
-    def put(self, folder: str, name: str, data: bytes) -> None:
+    def stage_all(self, folder: str, files: Iterable[tuple[str, Any]]) -> dict[str, str]:
+        """From each name and its bytes, the name and its staged file."""
+        return dict(self.storage.map(lambda file: (file[0], self.stage(folder, file[1])), files))
+
+    def put(self, name: str, data: bytes) -> None:
         """Replace one file that belongs to no table and to no other writer."""
-        with self._writing():
-            (self.root / name).parent.mkdir(exist_ok=True)
-            (self.root / self.stage(folder, data)).replace(self.root / name)
+        with self._failing_to("write to"):
+            self.storage.write(name, data)
 
-    def append(self, name: str, data: bytes) -> None:
-        """Add to a file that belongs to no table and to no other writer."""
-        with self._writing(), (self.root / name).open("ab") as file:
-            file.write(data)
+    def claim(self, name: str) -> bool:
+        """Make a file in a staging folder, unless it has been claimed before."""
+        with self._failing_to("write to"), suppress(FileExistsError):
+            self.storage.create(name, json.dumps({"id": uuid.uuid4().hex}).encode())
+            return True
+        return False
 
-    def claim(self, name: str) -> IO[bytes] | None:
-        """A new unbuffered file in a staging folder, or None if it has been claimed before."""
-        with self._writing(), suppress(FileExistsError):
-            return (self.root / name).open("xb", buffering=0)
-        return None
+    def delete(self, names: Collection[str]) -> None:
+        with self._failing_to("write to"):
+            self.storage.delete(names)
 
-    def delete(self, names: Iterable[str]) -> None:
-        for name in names:
-            (self.root / name).unlink(missing_ok=True)
+    def publish(self, moves: Mapping[str, str], deletes: Iterable[str] = ()) -> None:
+        """Put staged files in place and delete others, all or none. Call it under the lock.
 
-    def publish(self, folder: str, moves: Mapping[str, str], deletes: Iterable[str]) -> None:
-        """Put staged files in place and delete others, all or none. Call it under the lock."""
-        moves = {**moves, _GENERATION: self.stage(folder, uuid.uuid4().hex.encode())}
-        journal = json.dumps({"moves": moves, "deletes": sorted(deletes)}).encode()
-        staged = self.stage(folder, journal)
-        with self._writing():
-            # Folders take space too, and a full disk must stop the commit before it is recorded.
-            for parent in {(self.root / name).parent for name in moves}:
-                parent.mkdir(parents=True, exist_ok=True)
-            _sync(self.root / folder)
-            (self.root / staged).replace(self.root / _JOURNAL)  # The commit happens here.
-            _sync(self.root)
-            self._finish()
+        Other readers see the last of the moves only after all the rest.
+        """
+        commit = {"id": uuid.uuid4().hex, "moves": moves, "deletes": sorted(deletes)}
+        with self._failing_to("write to"):
+            folders = {name.rpartition("/")[0] for name in moves.values()}
+            is_staged = {name for each in folders for name in self._files_in(each)}.issuperset
+            if is_staged(moves.values()):
+                self.storage.prepare_moves(moves)
+                if self._write_journal(commit):  # The commit happens here.
+                    self._finish(commit)
+                    return
+        raise RunError(
+            f"this run stalled for so long that another took over the lake {self.root}; "
+            "nothing is lost, so run it again"
+        )
+
+    def _finish(self, commit: Mapping[str, Any]) -> bool:
+        """False if another run, which took this one for dead, has finished it instead."""
+        self.storage.move(commit["moves"])
+        # Unlike a move, a late delete could undo a later commit.
+        if commit["deletes"] and self.storage.read_version(_JOURNAL)[1] == self._version:
+            self.storage.delete(commit["deletes"])
+        return self._write_journal({"id": uuid.uuid4().hex})
+
+    def _read_journal(self) -> dict[str, Any]:
+        journal, self._version = self.storage.read_version(_JOURNAL)
+        return json.loads(journal or b"{}")
+
+    def _write_journal(self, content: Mapping[str, Any]) -> bool:
+        """Only if no other run has written it since this one read it."""
+        version = self.storage.write_if(_JOURNAL, json.dumps(content).encode(), self._version)
+        self._version = version or self._version
+        return version is not None
+
+    def _files_in(self, folder: str) -> list[str]:
+        return self.names(folder, "*")
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _holding(self, lock: str) -> Iterator[None]:
+        with ExitStack() as stack:
+            with self._failing_to("write to"):
+                stack.enter_context(self.storage.lock(lock))
+            yield
+
+    @contextmanager
+    def _failing_to(self, verb: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise RunError(f"cannot write to the lake {self.root}: {error.strerror}") from None
-
-    def _finish(self) -> None:
-        journal = self.read(_JOURNAL)
-        if journal is None:
-            return
-        commit = json.loads(journal)
-        for name, staged in commit["moves"].items():
-            with suppress(FileNotFoundError):  # Moved before the interruption.
-                (self.root / staged).replace(self.root / name)
-        self.delete(commit["deletes"])
-        for parent in {(self.root / name).parent for name in commit["deletes"]}:
-            with suppress(OSError):  # Unless other files are left in it.
-                parent.rmdir()
-        for parent in {(self.root / name).parent for name in commit["moves"]}:
-            _sync(parent)
-        (self.root / _JOURNAL).unlink()
-
-    def _discard(self, folder: str) -> None:
-        shutil.rmtree(self.root / folder, ignore_errors=True)
-        (self.root / f"{folder}.lock").unlink(missing_ok=True)
+            raise RunError(f"cannot {verb} the lake {self.root}: {error.strerror}") from None
 
 
-@contextmanager
-def _lock(path: Path, timeout: float = -1) -> Iterator[None]:
-    from filelock import FileLock  # It imports asyncio, which a query should not wait for.
-
-    with FileLock(path, timeout=timeout):
-        yield
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _is_unfinished(journal: Mapping[str, Any]) -> bool:
+    return "moves" in journal

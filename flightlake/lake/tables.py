@@ -37,7 +37,8 @@ class Tables:
     ) -> pa.Table:
         """A table that is not kept by flight. Hold the lock if it must agree with another."""
         chosen = sorted(self.store.months(table) if months is None else months) or [UNDATED_MONTH]
-        return pa.concat_tables(self._file(table, month, columns) for month in chosen)
+        files = self.store.storage.map(lambda month: self._file(table, month, columns), chosen)
+        return pa.concat_tables(files)
 
     def _file(self, table: str, month: str, columns: list[str] | None) -> pa.Table:
         name, expected = table_file(table, month), columns or rows.arrow_schema(table).names
@@ -92,20 +93,15 @@ class Tables:
             for table in _BULKY
             if table not in spared
         }
-        self.store.publish(self.folder, moves, gone - moves.keys())
+        self.store.publish(moves, gone - moves.keys())
 
     def replace(self, contents: Iterable[Content], notes: Mapping[str, bytes]) -> None:
         """Replace these files of tables, and these notes. Call it under the lock."""
-        self.store.publish(self.folder, self._staged(contents, notes), [])
+        self.store.publish(self._staged(contents, notes))
 
     def _staged(self, contents: Iterable[Content], notes: Mapping[str, bytes]) -> dict[str, str]:
-        moves = {name: self.store.stage(self.folder, data) for name, data in notes.items()}
-        for table, month, content in contents:
-            ordered = content.sort_by([(column, "ascending") for column in TABLES[table].order])
-            moves[table_file(table, month)] = self.store.stage(
-                self.folder, rows.to_parquet(ordered)
-            )
-        return moves
+        files = ((table_file(name, month), _in_order(name, each)) for name, month, each in contents)
+        return self.store.stage_all(self.folder, chain(notes.items(), files))
 
     def _partners(self, ids: set[str], months: set[str]) -> dict[str, str]:
         """The month of each flight that has a proximity event with one of these."""
@@ -152,3 +148,7 @@ class Tables:
                 if table == "flights":
                     new = list(map(times.stamped, new))
                 yield table, month, pa.concat_tables([staying, *new])
+
+
+def _in_order(table: str, content: pa.Table) -> pa.Buffer:
+    return rows.to_parquet(content.sort_by([(name, "ascending") for name in TABLES[table].order]))

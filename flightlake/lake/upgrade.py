@@ -36,7 +36,8 @@ def upgrade(store: Store) -> None:
         notice = {"always_shown": True}
         logger.warning("Upgrading %s to lake format %d", store.root, FORMAT_VERSION, extra=notice)
         # From here on an older flightlake refuses the lake, and a newer one carries on with this.
-        store.publish(folder, {LAKE_MARKER: store.stage(folder, marker(upgrading_from=1))}, [])
+        begun = {LAKE_MARKER: store.stage(folder, marker(upgrading_from=1))}
+        store.publish(begun, [format1.GENERATION_FILE])
         store.sweep()
         zero_times = _zero_times(store)
         by_flight = _files(store, ["flight"])
@@ -86,9 +87,9 @@ def _rewrite(
         new = rows.with_utc_time(table, rows.from_format1(table, old), zero_times)
         moves[new_name] = store.stage(folder, rows.to_parquet(new))
         renamed += [name] * (new_name != name)
-    moves |= {name: store.stage(folder, data) for name, data in others.items()}
+    moves |= store.stage_all(folder, others.items())
     if moves:
-        store.publish(folder, moves, renamed)
+        store.publish(moves, renamed)
 
 
 def _read(store: Store, name: str) -> pa.Table:

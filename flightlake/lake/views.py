@@ -1,10 +1,13 @@
 """The lake's tables as DuckDB views."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import duckdb
 
 from flightlake.lake import format1
 from flightlake.lake.schema import TABLES, Table
-from flightlake.lake.store import Store
+from flightlake.lake.store import Store, table_file
 
 _TYPES = {
     "text": "varchar",
@@ -19,15 +22,27 @@ _TYPES = {
 _MONTH = r"nullif(regexp_extract(filename, 'month=(\d{4}-\d\d)/[^/]*$', 1), '') as month"
 
 
-def create_view(connection: duckdb.DuckDBPyConnection, store: Store, name: str) -> None:
-    table, files = TABLES[name], f"{literal(store.pattern(name))}, hive_partitioning = false"
-    if store.is_outdated():
-        source = _as_if_upgraded(connection, store, table, files)
-    else:
+def create_views(connection: duckdb.DuckDBPyConnection, store: Store, names: Iterable[str]) -> None:
+    root, is_outdated = _root(connection, store), store.is_outdated()
+    for table in map(TABLES.__getitem__, names):
+        pattern = literal(root + table_file(table.name, "*", "*"))
+        files = f"{pattern}, hive_partitioning = false"
         source = f"read_parquet({files})"
-    columns = [identifier(column.name) for column in table.columns]
-    columns += [] if table.layout == "whole" else [_MONTH]
-    connection.execute(f"create view {name} as select {', '.join(columns)} from {source}")
+        if is_outdated:
+            source = _as_if_upgraded(connection, store, table, files)
+        columns = [identifier(column.name) for column in table.columns]
+        columns += [] if table.layout == "whole" else [_MONTH]
+        connection.execute(f"create view {table.name} as select {', '.join(columns)} from {source}")
+
+
+def _root(connection: duckdb.DuckDBPyConnection, store: Store) -> str:
+    """The start of a glob for the lake's files, in which its own path stays plain text."""
+    if isinstance(store.root, Path):
+        return "".join(f"[{c}]" if c in "[*?" else c for c in f"{store.root}/")
+    from flightlake.lake.bucket_files import PREFIX, BucketFiles
+
+    connection.register_filesystem(BucketFiles(store))
+    return PREFIX
 
 
 def _as_if_upgraded(

@@ -1,1 +1,1 @@
-"""Where recordings lie: disks and buckets."""
+"""Where recordings and lakes lie: disks and buckets."""

@@ -6,6 +6,7 @@ import posixpath
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import accumulate
@@ -13,12 +14,14 @@ from pathlib import Path
 from typing import IO
 
 from flightlake.errors import UsageError
-from flightlake.storage import buckets
+from flightlake.storage import s3
 
 # A folder that holds this file is a lake, whose files are not recordings.
 LAKE_MARKER = "_flightlake.json"
 # What trying again cannot mend. Any other error is the disk's or the network's, and may pass.
-_PERMANENT = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG)
+_PERMANENT = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, s3.ARCHIVED)
+
+Location = Path | s3.Url
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +42,7 @@ class Listed:
 
 
 def is_url(location: str) -> bool:
-    return location.startswith(buckets.SCHEME)
+    return location.startswith(s3.SCHEME)
 
 
 def absolute(location: str | Path) -> str:
@@ -48,7 +51,7 @@ def absolute(location: str | Path) -> str:
     if not text.strip() or text.lower().rstrip("/") == "s3:":
         raise UsageError(f"'{text}' names no file, folder or bucket")
     if text.lower().startswith("s3:/"):  # `Path` takes one of the slashes out.
-        return buckets.SCHEME + text[len("s3:/") :].strip("/")
+        return s3.SCHEME + text[len("s3:/") :].strip("/")
     if "://" in text and not Path(text).exists():
         raise UsageError(f"cannot read {text}: the only URLs taken are s3:// ones")
     path = Path(text).expanduser()
@@ -77,9 +80,9 @@ def is_permanent(error: OSError) -> bool:
 
 
 def look_at(path: str) -> Listed:
-    """Raises `FileNotFoundError` if nothing is there."""
+    """Raises `FileNotFoundError` if nothing is there. In a bucket only objects are."""
     if is_url(path):
-        return Listed(path, *buckets.look_at(path))
+        return Listed(path, *s3.look_at(path))
     status = Path(path).stat()
     times = (datetime.fromtimestamp(each, UTC) for each in (status.st_mtime, status.st_ctime))
     kind = {stat.S_IFREG: "file", stat.S_IFDIR: "folder"}.get(stat.S_IFMT(status.st_mode), "device")
@@ -94,20 +97,33 @@ def is_file(path: str) -> bool:
 
 
 def open_file(path: str) -> IO[bytes]:
-    return buckets.download(path) if is_url(path) else Path(path).open("rb")
+    return s3.download(path) if is_url(path) else Path(path).open("rb")
 
 
 def walk(path: str) -> Iterator[Listed]:
     """The files at or below a path, in name order. It raises if the path itself is not there."""
-    top = look_at(path)
-    if top.kind != "folder":
-        yield top
-    elif not is_url(path):
+    if is_url(path):
+        yield from _walk_bucket(path)
+    elif (top := look_at(path)).kind == "folder":
         yield from _walk_folder(path, set())
     else:
-        objects = [Listed(*each) for each in buckets.objects(path)]
-        lakes = {posixpath.dirname(o.path) for o in objects if o.path.endswith(f"/{LAKE_MARKER}")}
-        yield from (each for each in objects if not lakes or lakes.isdisjoint(lineage(each.path)))
+        yield top
+
+
+def _walk_bucket(url: str) -> list[Listed]:
+    """One name can be both an object and a prefix, and credentials may allow only one of them."""
+    found = []
+    with suppress(FileNotFoundError, PermissionError):
+        found.append(look_at(url))
+    with suppress(PermissionError) if found and found[0].size_bytes else nullcontext():
+        found += (Listed(*each) for each in s3.objects(url))
+    if not found and s3.address(url)["Key"]:
+        raise FileNotFoundError(errno.ENOENT, "No such object or prefix", url)
+    # An empty object that is named like a prefix, or ends in a slash, only stands for a folder.
+    folders = {above for each in found for above in lineage(each.path)[:-1]}
+    files = [e for e in found if e.size_bytes or not (e.path in folders or e.path.endswith("/"))]
+    lakes = {posixpath.dirname(e.path) for e in files if e.path.endswith(f"/{LAKE_MARKER}")}
+    return [each for each in files if not lakes or lakes.isdisjoint(lineage(each.path))]
 
 
 def _walk_folder(folder: str, seen: set[str]) -> Iterator[Listed]:

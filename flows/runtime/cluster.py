@@ -23,6 +23,7 @@ from flightlake.flows.runtime.environment import QUIET_CONSOLE, environment
 from flightlake.flows.runtime.interrupts import ctrl_c_deferred
 from flightlake.flows.runtime.watchdog import WorkerLostError
 from flightlake.flows.runtime.worker import WorkerSetup, build_versions, obstacle
+from flightlake.flows.runtime.workers import Needs
 
 _GPU = "GPU"
 # How long a cluster may be without workers, as while it restarts one or scales up.
@@ -86,7 +87,7 @@ class Cluster:
         if self.local and workers > len(self.client.cluster.worker_spec):
             self.client.cluster.scale(workers)
 
-    def check(self, writes: Sequence[str], reads: Sequence[str] = ()) -> None:
+    def check(self, needs: Needs) -> None:
         if self.local:
             return
         self.slots()
@@ -96,7 +97,7 @@ class Cluster:
                     f"the worker {worker} may use only {about['memory_limit'] >> 20} MiB, and the "
                     "models alone take 600; start it with --memory-limit 2GiB or more"
                 )
-        asked = build_versions(), self.server, writes, reads
+        asked = build_versions(), self.server, needs
         for worker, answer in self.client.run(obstacle, *asked, on_error="return").items():
             if isinstance(answer, str):
                 raise RunError(f"the worker {worker} {answer}")

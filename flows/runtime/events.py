@@ -8,7 +8,7 @@ from prefect.events import emit_event
 from flightlake.tasks.fleet.notices.news import News
 
 
-def emit_news(lake: Path, news: News) -> None:
+def emit_news(lake: str | Path, news: News) -> None:
     if not (news and FlowRunContext.get()):
         return
 

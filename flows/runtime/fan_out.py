@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import time
 import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -37,7 +38,7 @@ _POLL_S = 2
 class BatchConfig:
     """What every batch of a run shares."""
 
-    lake: Path
+    lake: str | Path
     folder: str
     pins: Pins
     time_limit_s: float
@@ -89,7 +90,8 @@ class FanOut:
         self._config = replace(config, watched=not isinstance(workers, InThisProcess))
         # By the name of each batch's trace file.
         self._in_flight: dict[str, tuple[list[Job], Any]] = {}
-        self._ended = queue.SimpleQueue[str]()
+        # The trace of each batch that has ended, and when it did.
+        self._ended = queue.SimpleQueue[tuple[str, float]]()
         self._deaths_between_jobs = 0
 
     def run(self, jobs: Sequence[Job]) -> Iterator[Finished]:
@@ -133,12 +135,12 @@ class FanOut:
         arguments = Opaque(batch), Opaque(self._config), trace
         future = self._workers.submit(analyze_batch, *arguments, after=self._after)
         self._in_flight[trace] = batch, future
-        future.add_done_callback(lambda _: self._ended.put(trace))
+        future.add_done_callback(lambda _: self._ended.put((trace, time.time())))
 
     def _next_outcome(self) -> _BatchOutcome | None:
         """That of a batch that has ended, if one does soon."""
         try:
-            trace = self._ended.get(timeout=_POLL_S)
+            trace, ended_at = self._ended.get(timeout=_POLL_S)
         except queue.Empty:
             return None
         # Dropping the future releases it. Dask runs a held one again if its worker dies later.
@@ -147,7 +149,7 @@ class FanOut:
             state = self._workers.state_of(future)
             staged: list[Result | OutOfMemory] = result_of(state).content
         except WorkerLostError:
-            return self._after_death(batch, trace)
+            return self._after_death(batch, trace, ended_at)
         except CancelledError:
             raise RunError("the Dask scheduler dropped the work; run it again") from None
         self._deaths_between_jobs = 0
@@ -157,8 +159,8 @@ class FanOut:
         failure = "it ran out of memory; backfill it with more, or split the file"
         return _BatchOutcome(Finished(results, [edge_from(state)], parts), [], suspects, failure)
 
-    def _after_death(self, batch: list[Job], trace: str) -> _BatchOutcome:
-        at, hung = last_job(Store(self._config.lake), trace)
+    def _after_death(self, batch: list[Job], trace: str, died_at: float) -> _BatchOutcome:
+        at, hung = last_job(Store(self._config.lake), trace, died_at)
         if at is None:
             self._deaths_between_jobs += 1
             if self._deaths_between_jobs > _DEATHS_BETWEEN_JOBS * max(len(self._in_flight), 1):

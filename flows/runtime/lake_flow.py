@@ -71,8 +71,8 @@ class LakeFlow(Flow[Parameters, Result]):
         try:
             connection.check_server()
         except FlightlakeError as error:
-            record_failure(Path(lake), self.name, str(error))
-            send_failure(Path(lake), recipients_of(self.name), self.name, str(error))
+            record_failure(lake, self.name, str(error))
+            send_failure(lake, recipients_of(self.name), self.name, str(error))
             raise
 
     def _run(self, given: Mapping[str, Any], options: Mapping[str, Any]) -> Any:

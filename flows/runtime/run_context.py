@@ -82,8 +82,8 @@ def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[Ru
     """However the run ends, its record in the lake says so."""
     recipients = recipients_of(command)
     with (
-        _telling_of_failure(command, Path(lake), recipients),
-        open_writer(Path(lake), measure_decided) as writer,
+        _telling_of_failure(command, lake, recipients),
+        open_writer(lake, measure_decided) as writer,
     ):
         record = RunRecord(writer.store, writer.folder, command)
         try:
@@ -103,7 +103,7 @@ def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[Ru
 
 
 @contextmanager
-def _telling_of_failure(command: str, lake: Path, recipients: Recipients) -> Iterator[None]:
+def _telling_of_failure(command: str, lake: str | Path, recipients: Recipients) -> Iterator[None]:
     try:
         yield
     except Exception as error:

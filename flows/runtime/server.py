@@ -71,7 +71,7 @@ def lasting_server(home: Path, port: int | None) -> Iterator[Server]:
                 f"cannot serve on port {port}: {os.strerror(error.errno or 0)}"
             ) from None
         listener = socket.create_server((_LOOPBACK, 0))
-    home.mkdir(exist_ok=True)
+    home.mkdir(parents=True, exist_ok=True)
     home.chmod(0o700)  # It holds the secret, and a database that says what code to run.
     with _started(home, listener, _LASTING) as server:
         yield server

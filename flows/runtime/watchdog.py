@@ -1,18 +1,24 @@
 """On a worker: ending the process when a job hangs, and recording which job it was."""
 
 import faulthandler
+import json
+import os
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from pathlib import Path
 
 from flightlake.errors import RunError
 from flightlake.lake.store import Store
 
 # By the trace of each batch at work here. A process has one timer, which takes the earliest.
-_DEADLINES: dict[IO[bytes], float] = {}
+_DEADLINES: dict[str, float] = {}
 _LOCK = threading.Lock()
+_NOWHERE = Path(os.devnull).open("wb")  # noqa: SIM115 - The timer needs a file for its traceback.
+# The share of its limit by which a trace's deadline is early. That spares rewriting it at every
+# heartbeat, and allows for the flow's machine having another clock.
+_SLACK = 0.1
 
 
 class WorkerLostError(RunError):
@@ -20,36 +26,41 @@ class WorkerLostError(RunError):
 
 
 class Watchdog:
-    def __init__(self, trace: IO[bytes]) -> None:
-        self._trace, self._limit_s = trace, 0.0
+    """Its trace is a file in the lake, since the flow may share no disk with the worker."""
+
+    def __init__(self, store: Store, trace: str) -> None:
+        self._store, self._trace = store, trace
+        self._job, self._limit_s, self._noted = 0, 0.0, 0.0
 
     def starting(self, number: int, limit_s: float) -> None:
-        self._trace.write(b"%d\n" % number)
-        self._limit_s = limit_s
+        self._job, self._limit_s, self._noted = number, limit_s, 0.0
         self.heartbeat()
 
     def heartbeat(self) -> None:
+        if (now := time.time()) - self._noted > _SLACK * self._limit_s:
+            note = {"job": self._job, "hung_after": now + (1 - _SLACK) * self._limit_s}
+            self._store.put(self._trace, json.dumps(note).encode())
+            self._noted = now
         with _changing_deadlines():
             _DEADLINES[self._trace] = time.monotonic() + self._limit_s
 
 
 @contextmanager
-def watchdog(store: Store, trace_name: str) -> Iterator[Watchdog]:
-    if (trace := store.claim(trace_name)) is None:
+def watchdog(store: Store, trace: str) -> Iterator[Watchdog]:
+    if not store.claim(trace):
         raise WorkerLostError  # Dask is running the batch a second time.
-    with trace:
-        try:
-            yield Watchdog(trace)
-        finally:
-            with _changing_deadlines():
-                _DEADLINES.pop(trace, None)
-        trace.truncate(0)  # If the worker dies now, no job is the cause.
+    try:
+        yield Watchdog(store, trace)
+    finally:
+        with _changing_deadlines():
+            _DEADLINES.pop(trace, None)
+    store.put(trace, b"{}")  # If the worker dies now, no job is the cause.
 
 
-def last_job(store: Store, trace_name: str) -> tuple[int | None, bool]:
+def last_job(store: Store, trace: str, died_at: float) -> tuple[int | None, bool]:
     """The number of the job that a dead worker was on, if any, and whether that job hung."""
-    numbers, hung, _ = (store.read(trace_name) or b"").partition(b"Timeout")
-    return (int(numbers.split()[-1]) if numbers.split() else None), bool(hung)
+    note = json.loads(store.read(trace) or b"{}")
+    return (note["job"], died_at > note["hung_after"]) if "job" in note else (None, False)
 
 
 @contextmanager
@@ -59,6 +70,5 @@ def _changing_deadlines() -> Iterator[None]:
         yield
         faulthandler.cancel_dump_traceback_later()
         if _DEADLINES:
-            trace = min(_DEADLINES, key=_DEADLINES.__getitem__)
-            left_s = max(_DEADLINES[trace] - time.monotonic(), 0.001)
-            faulthandler.dump_traceback_later(left_s, exit=True, file=trace)
+            left_s = max(min(_DEADLINES.values()) - time.monotonic(), 0.001)
+            faulthandler.dump_traceback_later(left_s, exit=True, file=_NOWHERE)

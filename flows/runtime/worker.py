@@ -5,16 +5,20 @@ import math
 import os
 import urllib.error
 import urllib.request
+import uuid
 import zlib
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 from distributed import Worker, WorkerPlugin
 
+from flightlake.errors import FlightlakeError
 from flightlake.flows.runtime.environment import NO_PREFECT_LOGS, NO_TELEMETRY
+from flightlake.flows.runtime.workers import Needs
 from flightlake.imports import import_and_freeze
 from flightlake.lake.model_store import Pins
 from flightlake.lake.schema import TABLES
+from flightlake.lake.store import Store
+from flightlake.storage.s3 import Url
 from flightlake.tasks.model_versions import versions_for
 from flightlake.versions import ANALYSIS_VERSION, DECODER_VERSION
 
@@ -67,19 +71,12 @@ def build_versions() -> dict[str, str]:
     }
 
 
-def obstacle(
-    versions: Mapping[str, str], server: str, writes: Sequence[str], reads: Sequence[str]
-) -> str | None:
+def obstacle(versions: Mapping[str, str], server: str, needs: Needs) -> str | None:
     """What would keep this worker from the run, said so as to follow its address."""
     if differing := [name for name, ours in build_versions().items() if versions.get(name) != ours]:
         return f"differs in its {' and '.join(differing)}; install the same flightlake everywhere"
-    for path in writes:
-        if not os.access(path, os.W_OK):
-            verb = "write to" if Path(path).exists() else "see"
-            return f"cannot {verb} the lake ({path}); share it at the same path everywhere"
-    for path in reads:
-        if not os.path.lexists(path):
-            return f"cannot see {path}; mount it at the same path everywhere"
+    if problem := _out_of_reach(needs):
+        return problem
     try:
         direct = urllib.request.ProxyHandler({} if "//127.0.0.1:" in server else None)
         urllib.request.build_opener(direct).open(f"{server}/health", timeout=10).close()
@@ -87,4 +84,24 @@ def obstacle(
         pass  # It is there, and wants the credentials that come with each task.
     except OSError:
         return f"cannot reach Prefect at {server}; set PREFECT_API_URL to a server that it can"
+    return None
+
+
+def _out_of_reach(needs: Needs) -> str | None:
+    if needs.lake:
+        store = Store(needs.lake)
+        advice = "share it at the same path everywhere, or keep it in S3"
+        if isinstance(store.root, Url):
+            advice = "give every worker the same AWS_* variables"
+        try:
+            # Another lake at that path would not have this run's staging folder.
+            if not store.exists() or (needs.staging and not store.in_use(needs.staging)):
+                return f"cannot see the lake {store.root}; {advice}"
+            if needs.staging:
+                store.put(f"{needs.staging}/{uuid.uuid4().hex}.check", b"")
+        except (FlightlakeError, OSError) as error:
+            return f"{error}; {advice}"
+    for path in needs.folders:
+        if not os.path.lexists(path):
+            return f"cannot see {path}; mount it at the same path everywhere"
     return None

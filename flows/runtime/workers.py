@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from prefect import Task
@@ -22,6 +24,17 @@ IN_THIS_PROCESS = 0
 _SHARED: ContextVar["Cluster | None"] = ContextVar("shared cluster", default=None)
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What every worker must be able to reach."""
+
+    lake: str | Path | None
+    # The run's staging folder in the lake, if workers are to write there.
+    staging: str | None = None
+    # Some of the folders of recordings.
+    folders: Sequence[str] = ()
+
+
 class Workers(Protocol):
     def slots(self) -> int:
         """How many tasks can run at once."""
@@ -34,8 +47,8 @@ class Workers(Protocol):
     def state_of(self, future: Any) -> State:
         """It waits for the task's end. Raises `WorkerLostError` if its worker died."""
 
-    def check(self, writes: Sequence[str], reads: Sequence[str] = ()) -> None:
-        """Before any work starts, that each worker has this code, and sees these paths."""
+    def check(self, needs: Needs) -> None:
+        """Before any work starts, that each worker has this code, and can reach what it needs."""
 
 
 class InThisProcess:
@@ -55,7 +68,7 @@ class InThisProcess:
     def state_of(self, future: "Future[State]") -> State:
         return future.result()
 
-    def check(self, writes: Sequence[str], reads: Sequence[str] = ()) -> None:
+    def check(self, needs: Needs) -> None:
         """There is no other process that could differ."""
 
 

@@ -3,7 +3,6 @@
 import threading
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
@@ -17,6 +16,7 @@ from flightlake.models.networks import Device
 from flightlake.models.phases.cart import Tree
 from flightlake.models.states.srbm_gp import StateModel
 from flightlake.models.stored import Weights
+from flightlake.storage.locations import Location
 from flightlake.tasks.model_versions import model_file
 
 # Without the lock, each of a worker's threads would load its own copy at the start.
@@ -37,7 +37,7 @@ class Models:
 
 
 def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
-    def path(task: str) -> Path:
+    def path(task: str) -> Location:
         return pins.of(task, fleet) or model_file(task)
 
     forecaster = pins.of("forecast", fleet)
@@ -50,7 +50,7 @@ def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
         )
 
 
-def _maneuver_model(version: Path | None, device: Device) -> ManeuverModel:
+def _maneuver_model(version: Location | None, device: Device) -> ManeuverModel:
     shipped: ManeuverModel = _loaded(ManeuverModel, model_file("maneuvers"), device)
     if version is None:
         return shipped
@@ -59,7 +59,7 @@ def _maneuver_model(version: Path | None, device: Device) -> ManeuverModel:
 
 
 @cache
-def _loaded(kind: Any, path: Path, *device: Device) -> Any:
+def _loaded(kind: Any, path: Location, *device: Device) -> Any:
     """A version never changes, so each process loads it once."""
     try:
         return kind.load(Weights.load(path), *device)

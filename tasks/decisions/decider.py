@@ -42,7 +42,7 @@ class Decider:
     """It holds no lock and no state between calls. Each call returns rows of `decisions`."""
 
     def __init__(self, lake: str | Path = "lake", by: str | None = None) -> None:
-        self._root, self._by = Path(lake), _text(by or "", "name") or _login_name()
+        self._root, self._by = lake, _text(by or "", "name") or _login_name()
         Store(self._root).require()
 
     def confirm(self, flight_id: str, found: Label, note: str = "") -> Row:

@@ -26,7 +26,7 @@ _BATCH_HOURS, _FEWEST_BATCHES = 300, 4
 
 @dataclass(frozen=True)
 class Query:
-    lake: Path
+    lake: str | Path
     flight_id: str
     span: tuple[float, float]
     pattern: Pattern

@@ -39,7 +39,7 @@ Inspection = FileOutcome[FlightSummary]
 
 
 def inspect_file(
-    file: Path, profile: Path | Profile | None, layout: Path | None, lake: Path
+    file: Path, profile: Path | Profile | None, layout: Path | None, lake: str | Path
 ) -> Iterator[Inspection]:
     """The file, after each of its members if it is an archive. `lake` need not exist."""
     require_one_file(file)

@@ -27,7 +27,7 @@ from flightlake.tasks.planning.jobs import (
 
 def stage_jobs(
     jobs: Iterable[Job | FileRow],
-    lake: Path,
+    lake: str | Path,
     folder: str,
     pins: Pins,
     heartbeat: Callable[[], None] | None = None,

@@ -5,6 +5,7 @@ flights are searched again for them, however many the lake holds.
 """
 
 import hashlib
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -53,7 +54,7 @@ def gather_review(lake: Lake, scope: Scope, labels: Path | None = None) -> Revie
     names = {each.label for some in given.values() for each in some} - {OTHER}
     sql = "select distinct new_name from decisions where new_name is not null"
     return Review(
-        hashlib.sha256(bytes(lake.path.resolve())).hexdigest()[:12],
+        hashlib.sha256(os.fsencode(lake.path)).hexdigest()[:12],
         sorted(_with_signals(lake, doubts), key=lambda each: each.confidence),
         sorted(names.union(name for (name,) in lake.tuples(sql))),
         [(row, given[key]) for key, row in flights_by_id(lake, given).items()],

@@ -38,7 +38,7 @@ class BackfillPlanner:
         layout: str | Path | None,
     ) -> None:
         if not (given := as_list(archive)):
-            Store(Path(lake)).require()  # With nothing to read, a missing lake is a mistake.
+            Store(lake).require()  # With nothing to read, a missing lake is a mistake.
         self._found, self._dates = find_jobs(given, profile, layout), dates
         self._given = profile, layout, {shown(absolute(each)) for each in given} or None
 
@@ -142,7 +142,7 @@ def plan_backfill(
 ) -> BackfillPlan:
     """A dry run. It writes nothing, and neither makes nor upgrades a lake."""
     planner = BackfillPlanner(archive, lake, Dates(first, last), profile, layout)
-    tables, pins = Tables(Store(Path(lake)), folder=""), ModelStore(Path(lake)).pins()
+    tables, pins = Tables(Store(lake), folder=""), ModelStore(lake).pins()
     tables.store.exists()  # One of a newer format is refused.
     plan = without_files_being_copied(planner.files(tables, pins), settle_s=0)
     deferred = {row.path: row.reason or "" for row in plan.left_for_later}

@@ -57,7 +57,7 @@ def status(lake: str | Path = "lake", silent_days: int = SILENT_DAYS) -> Status:
     return Status(
         flights=sum(each[-2] for each in by_folder),
         airborne_s=sum(each[-1] for each in by_folder),
-        runs=recent_runs(Store(Path(lake)), _RUNS),
+        runs=recent_runs(Store(lake), _RUNS),
         rejected=[each for each in rejected if _is_there(each[0])],
         stale=dict(stale.most_common()),
         silent=[

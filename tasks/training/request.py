@@ -19,6 +19,7 @@ from flightlake.lake.label_matching import (
 from flightlake.lake.model_store import EVERY_FLEET
 from flightlake.lake.rows import Row
 from flightlake.numerics.spans import shared_s
+from flightlake.storage.locations import Location
 
 # Fewer labelled flights than this cannot spare any for the comparison.
 _FEWEST_TO_HOLD_OUT = 4
@@ -28,11 +29,11 @@ _MOST_FORECAST_FLIGHTS = 200
 @dataclass(frozen=True)
 class Request:
     task: str
-    lake: Path
+    lake: str | Path
     fleet: str = EVERY_FLEET
     seed: int = 0
     # The version to compare with and build on. None is the shipped one.
-    current: Path | None = None
+    current: Location | None = None
     # A forecaster's flights have no labels.
     labels: FlightLabels = field(default_factory=dict)
     # The flights whose unlabelled time holds nothing of note.

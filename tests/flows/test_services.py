@@ -4,26 +4,21 @@ import os
 import re
 import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
-import boto3
 import httpx
 import pytest
 from distributed import Client
-from lakes import backfill, contents, ingest, nightly, process, run, statuses
-from moto.server import ThreadedMotoServer
+from lakes import contents, ingest, run, statuses
 from prefect_api import ask
 from processes import left_running, start, wait_for
 from receivers import Webhook, receiving
 from synthetic import START, circuit, dated
 
-from flightlake.errors import UsageError
 from flightlake.lake import Lake
-from flightlake.lake.removal import remove
 
 DASK = Path(sys.executable).with_name("dask")
 
@@ -164,51 +159,6 @@ def test_a_worker_that_dask_has_paused_for_memory_still_does_the_work(
     )
     assert (result.returncode, statuses(Lake(lake))) == (0, {"a.csv": "processed"})
     assert set(cluster.run(pause_at, 0.8).values()) == {1e-6}
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    variables = {
-        "AWS_ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
-        "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
-        "no_proxy": "127.0.0.1",
-        **dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "test"),
-    }
-    for name, text in variables.items():
-        monkeypatch.setenv(name, text)
-    s3 = boto3.client("s3")
-    s3.create_bucket(Bucket="logs")
-    yield lambda key, text: s3.put_object(Bucket="logs", Key=key, Body=text.encode())
-    server.stop()
-
-
-def test_an_inbox_in_s3_of_more_than_one_page(bucket, lake):
-    # Notes fill the listing's first page, which holds 1,000, so the logs are on its second.
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(bucket, (f"in/a/{n}.txt" for n in range(1001)), ["Tyres"] * 1001))
-    bucket("profile.toml", 'fleet = "club"')
-    bucket("in/z/profile.toml", 'fleet = "school"')
-    bucket("in/z/N1/a b#?.csv", log(0))
-    bucket("in/QAR.DAT", log(1))
-    bucket("inside/not.csv", log(2))
-    assert nightly("s3://logs/in/", lake).files == {"ignored": 1002, "processed": 2}
-    rows = Lake(lake).query("select path, fleet from flights order by 1").values.tolist()
-    assert rows == [["s3://logs/in/QAR.DAT", "club"], ["s3://logs/in/z/N1/a b#?.csv", "school"]]
-
-    bucket("in/QAR.DAT", log(3))
-    summary = nightly("s3://logs/in", lake)
-    assert (summary.flights, summary.unchanged) == (1, 1003)
-    bucket("in/z/profile.toml", 'fleet = "college"')
-    assert backfill((), lake).flights == 1
-    assert len(remove(["s3://logs/in/QAR.DAT"], lake)) == 2
-    assert Lake(lake).query("select fleet from flights").fleet.tolist() == ["college"]
-    with pytest.raises(UsageError, match="no file or folder"):
-        process("s3://logs/nothing", lake)
-    with pytest.raises(UsageError, match="names no"):
-        process("s3://", lake)
 
 
 def test_the_schedule_fires_and_a_rejection_does_not_look_clean(served, hook):

@@ -76,8 +76,8 @@ def test_rows_have_the_instant_at_which_they_start(files, tmp_path):
     assert unknown["utc_time"] is None
 
 
-@pytest.mark.parametrize("url", ["s3://bucket/lake", "S3://bucket", "gs://bucket/lake"])
-def test_a_lake_in_a_bucket_is_refused_and_makes_no_folder(tmp_path, monkeypatch, url):
+@pytest.mark.parametrize("url", ["s3a://bucket/lake", "HTTPS://host", "gs://bucket/lake"])
+def test_a_lake_at_another_kind_of_url_is_refused_and_makes_no_folder(tmp_path, monkeypatch, url):
     monkeypatch.chdir(tmp_path)
     for opening in (Lake, partial(nightly, tmp_path), partial(process, tmp_path)):
         with pytest.raises(UsageError, match="a lake cannot be at"):

@@ -158,9 +158,7 @@ def test_a_kill_at_any_step_loses_nothing(old, tmp_path, monkeypatch):
             upgraded(root)
         if next(steps) <= failing:
             break
-        if not (root / "_commit.json").exists() and b"upgrading" in Store(root).read(
-            "_flightlake.json"
-        ):
+        if Store(root).generation() and b"upgrading" in Store(root).read("_flightlake.json"):
             with monkeypatch.context() as patch:  # A reader who cannot finish it sees every row.
                 patch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
                 assert Lake(root).tuples("select count(*) from signals") == [(2400,)]

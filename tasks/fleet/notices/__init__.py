@@ -55,7 +55,7 @@ def send_notices(
         return sent
 
 
-def send_failure(lake: Path, recipients: Recipients, command: str, problem: str) -> None:
+def send_failure(lake: str | Path, recipients: Recipients, command: str, problem: str) -> None:
     """For a run that has failed. If the lake is the cause, it is sent with no record there."""
     if not recipients.addresses:
         return

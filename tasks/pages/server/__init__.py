@@ -18,7 +18,7 @@ class Server:
     """It listens from the moment that it is made, and answers once it runs."""
 
     def __init__(self, lake: str | Path, port: int = 0, by: str | None = None) -> None:
-        app = make_app(Lake(lake), Decider(Path(lake), by=by))
+        app = make_app(Lake(lake), Decider(lake, by=by))
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
