@@ -1,7 +1,7 @@
 """Committing what workers staged: duplicates are resolved, then every table changes at once."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
@@ -33,9 +33,10 @@ def open_writer(lake: str | Path, measure: Measure | None = None) -> Iterator["W
     store = Store(lake)
     store.create((name, rows.to_parquet(rows.from_rows(name, []))) for name in TABLES)
     upgrade(store)
-    with store.staging() as folder:
+    with ExitStack() as stack:
         with store.locked():
             store.sweep()
+            folder = stack.enter_context(store.staging())
         yield Writer(store, folder, measure)
 
 

@@ -73,7 +73,7 @@ class RunRecord:
 def record_failure(lake: str | Path, command: str, problem: str) -> None:
     """For a run that could not even begin. It makes no lake."""
     if (store := Store(lake)).exists() and store.is_writable():
-        with store.staging() as folder:
+        with store.locked(), store.staging() as folder:
             record = RunRecord(store, folder, command)
             record.run.problems = [problem]
             record.end("failed")

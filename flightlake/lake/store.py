@@ -95,9 +95,9 @@ class Store:
             return
         with self._failing_to("write to"):
             there = set(self.storage.children(""))
-        if (taken := there & TABLES.keys()) and _JOURNAL not in there and _STAGING not in there:
+        if (taken := there & TABLES.keys()) and _STAGING not in there:  # Else it is being made.
             raise UsageError(f"{self.root} is not a lake, and already holds '{min(taken)}'")
-        with self.staging() as folder, self.locked():
+        with self.locked(), self.staging() as folder:
             if not self.exists():
                 files = {table_file(name): data for name, data in empty_tables}
                 self.publish(self.stage_all(folder, (files | {LAKE_MARKER: marker()}).items()))
@@ -148,7 +148,10 @@ class Store:
 
     @contextmanager
     def staging(self) -> Iterator[str]:
-        """A folder outside the tables for one writer's files, gone when the writer is."""
+        """A folder outside the tables for one writer's files, gone when the writer is.
+
+        Enter it under the lock, or a sweep could come before its own lock is taken.
+        """
         folder = f"{_STAGING}/{uuid.uuid4().hex}"
         with self._holding(f"{folder}.lock"):
             try:
@@ -171,7 +174,7 @@ class Store:
 
         It is a commit, so that a writer that was only frozen cannot go on to commit those files.
         """
-        folders = (name for name in self.names(_STAGING, "*") if "." not in name)
+        folders = {name.removesuffix(".lock") for name in self.names(_STAGING, "*")}
         dead = [each for each in folders if not self.in_use(each)]
         names = {n for each in dead for n in (*self._files_in(each), f"{each}/{_KEEP}")}
         if dead:

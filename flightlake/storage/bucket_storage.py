@@ -108,7 +108,7 @@ class BucketStorage:
         """A server that ignores the conditions would let two runs overwrite each other's work."""
         if self.root in _CHECKED:
             return
-        name = f"_staging/{uuid.uuid4().hex}.probe"
+        name = f"_probe/{uuid.uuid4().hex}"
         first = self._put(name, b"first")
         try:
             second = self.write_if(name, b"second", first)

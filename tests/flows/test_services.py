@@ -127,10 +127,12 @@ def test_a_users_cluster_gives_the_same_lake_and_its_gpu_worker_takes_the_work(
 
 def test_a_worker_that_cannot_see_the_lake_is_named_before_any_work(cluster, served, deliver, lake):
     def unmount(hidden):
-        import os
+        from flightlake.storage.folder_storage import FolderStorage
 
-        os.real_access = getattr(os, "real_access", os.access)
-        os.access = lambda path, mode: hidden not in str(path) and os.real_access(path, mode)
+        read = FolderStorage.read
+        FolderStorage.read = lambda self, name: (
+            None if str(self.root) == hidden else read(self, name)
+        )
 
     blind, before = max(cluster.nthreads()), tasks_done(cluster)
     cluster.run(unmount, str(lake), workers=[blind])

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from flightlake.errors import FlightlakeError
+from flightlake.lake.commit import open_writer
 from flightlake.lake.pending import Pending
 from flightlake.lake.store import Store
 from flightlake.lake.tables import Tables
@@ -62,8 +63,8 @@ def send_failure(lake: str | Path, recipients: Recipients, command: str, problem
     failures = [f"The {command} run failed at {datetime.now(UTC):%Y-%m-%d %H:%M} UTC: {problem}"]
     with suppress(FlightlakeError, OSError, ValueError):
         if (store := Store(lake)).exists() and not store.is_outdated():
-            with store.staging() as folder:
-                send_notices(Tables(store, folder), recipients, command, failures)
+            with open_writer(lake) as writer:
+                send_notices(writer, recipients, command, failures)
             return
     for address in recipients.addresses:
         address.send(News(failures=failures), str(lake))
