@@ -1,5 +1,6 @@
 """The queue of alerts."""
 
+import math
 from dataclasses import replace
 
 from flightlake.lake import Lake
@@ -16,6 +17,11 @@ def alerts_page(
 ) -> Page:
     status = "dismissed" if dismissed else "alert"
     found, total = worst_occurrences(lake, selection, paging.sql, status, event)
+    if not total and paging.page > 1:
+        # The last page's alerts have all been dismissed, but earlier pages may hold more.
+        _, total = worst_occurrences(lake, selection, "limit 1", status, event)
+        paging = replace(paging, page=max(math.ceil(total / paging.size), 1))
+        found, total = worst_occurrences(lake, selection, paging.sql, status, event)
     dismissals = lake.tuples(f"""
         select event_id, decision_id from decisions
         where action = 'dismiss' and {among(each.flight["flight_id"] for each in found)}

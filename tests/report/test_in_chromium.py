@@ -96,6 +96,7 @@ def test_an_offline_debrief_on_screen_and_on_paper(browser, school, written):
         assert " ".join(measure.split()[2:]) == f"missed {row.altitude_deviation_ft:.0f} ft ±1 ft"
         assert listed.nth(turn).inner_text().startswith(f"{row.utc_time:%H:%M:%S}")
         ticks = page.evaluate("[timeline.layout.xaxis.tickvals, timeline.layout.xaxis.ticktext]")
+        assert len(ticks[0]) > 2
         for time_s, text in zip(*ticks, strict=True):
             instant = row.utc_time.timestamp() + time_s - row.start_s
             hours, minutes, seconds = map(int, text.split(":"))
@@ -135,7 +136,9 @@ def test_offline_review_saves_only_what_was_decided(browser, school, written, tm
 
     with opened(browser, page_of(candidates, "today.html")) as page:
         assert school.hostile_file in page.locator("#about").inner_text()
-        type_quickly(page, "c c c c ArrowUp ArrowUp ArrowUp x u")
+        type_quickly(page, "c c c c ArrowUp ArrowUp ArrowUp x")
+        page.click("#forget")  # Playwright cancels the dialog, so everything can still be undone.
+        type_quickly(page, "u")
         assert outcomes(page)[:5] == [*["confirmed"] * 4, ""]
         type_quickly(page, "u u u u")
         assert set(outcomes(page)) == {""}
@@ -305,6 +308,12 @@ def test_a_debrief_under_a_superseded_id_with_its_forecasts(site, school):
     page.click("#next-alert")
     start_s, end_s = shown_range(page)
     assert 220 < start_s < 305 < end_s < 360
+
+
+def test_a_time_axis_has_no_ticks_before_the_recording(site, school):
+    page = site.visit(f"/flights/{school.ids['bare']}")
+    ticks = page.evaluate("timeAxis([-25, 35], null, 600).ticktext")
+    assert ticks == ["0:00:00", "0:00:10", "0:00:20", "0:00:30"]
 
 
 def test_the_fleets_charts(site, school):

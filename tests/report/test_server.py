@@ -7,6 +7,7 @@ import httpx
 import pytest
 from browsers import data_of, serving
 from lakes import COMMAND, ingest
+from lxml import html
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +56,20 @@ def test_flights_are_found_by_each_filter(client, school):
     assert found(pilot="Ada") == {"calm", "rushed"}
     assert found(text="ada CALM") == found(first="2024-02-01", last="2024-03-31") == {"calm"}
     assert found(text="%") == set()
+
+
+def test_a_page_past_the_last_alert_shows_the_last_page(client):
+    """Dismissing the only alert on the last page reloads that address."""
+    first, beyond = (client.get(f"/alerts?event=bank&fleet=club&page={n}").text for n in (1, 2))
+    assert "1 open" in beyond and "1 to 1 of 1" in beyond
+    assert data_of(beyond) == data_of(first)
+
+
+def test_a_filter_that_matches_nothing_stays_selected(client, school):
+    """Otherwise an empty list would seem to say that no alert of any kind is open."""
+    page = html.fromstring(client.get("/alerts", params={"event": school.hostile}).text)
+    assert "0 open" in page.text_content()
+    assert page.forms[0].fields["event"] == school.hostile and not page.xpath("//img")
 
 
 def test_a_trend_by_runway(client, school):

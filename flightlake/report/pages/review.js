@@ -118,7 +118,8 @@ async function undo() {
 }
 
 function forget() {
-  if (confirm("Forget every decision that this browser holds for this lake?")) store.forget();
+  if (!confirm("Forget every decision that this browser holds for this lake?")) return;
+  store.forget();
   undoStack.length = 0;
   moveTo(current);
 }

@@ -119,7 +119,9 @@ function timeAxis([start, end], zero_s, width) {
   const steps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
   const step = steps.find((each) => (end - start) / each <= width / 95) ?? steps.at(-1);
   const [tickvals, offset] = [[], zero_s ?? 0];
-  for (let time = Math.ceil((start + offset) / step) * step - offset; time <= end; time += step) tickvals.push(time);
+  // A maneuver's margin can reach back past the start of the recording, where there is no time to show.
+  const first = Math.ceil((Math.max(start, 0) + offset) / step) * step - offset;
+  for (let time = first; time <= end; time += step) tickvals.push(time);
   return axis({
     tickvals,
     ticktext: tickvals.map((time) => clock(time, zero_s)),
