@@ -1,1 +1,1 @@
-"""Pages. Each is handed what it draws."""
+"""The HTML pages. They draw the data that `tasks.pages` reads from the lake."""

@@ -42,17 +42,17 @@ _REPAIRS = {
 @dataclass(frozen=True)
 class Forecast:
     target: str
-    # At each horizon, `predicted` and `actual`, by the instant that they are about.
+    # At each horizon, `predicted` and `actual`, timed at the instant that was forecast.
     horizons: dict[float, Signals]
 
     @property
     def plotted(self) -> Plotted:
         return plotted(self.target)
 
-    def misses(self, horizon_s: float) -> Floats:
-        miss = self.horizons[horizon_s]["predicted"] - self.horizons[horizon_s]["actual"]
-        miss = miss[np.isfinite(miss)]
-        return np.abs(miss if CHANNELS[self.target].wraps_from is None else wrap(miss))
+    def errors(self, horizon_s: float) -> Floats:
+        error = self.horizons[horizon_s]["predicted"] - self.horizons[horizon_s]["actual"]
+        error = error[np.isfinite(error)]
+        return np.abs(error if CHANNELS[self.target].wraps_from is None else wrap(error))
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def decided(decision: Row, clock: Clock) -> str:
 
 
 def unit_of(event: Row) -> str | None:
-    """An event that an earlier release stored has its unit only at the end of its limit's name."""
+    """Earlier releases stored no unit, so it is then taken from the end of the limit's name."""
     ending = (event["limit_name"] or "").rpartition("_")[2]
     return event["unit"] or (ending if ending in UNITS else None)
 
@@ -117,7 +117,7 @@ def _start_s(approach: Row) -> float:
 
 
 def _end_s(approach: Row) -> float:
-    """A hard landing's peak may come just after the touchdown."""
+    """An approach's events end a little after touchdown, where a hard landing's peak may come."""
     return approach["time_s"] + 3
 
 

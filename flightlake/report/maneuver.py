@@ -13,11 +13,11 @@ from flightlake.reference.tolerances import Tolerance
 from flightlake.report.series import listed
 from flightlake.report.text import UNKNOWN, measured, number, without_unit
 
-# Where a column's own name would not do.
+# Titles for the columns whose own names would be unclear.
 _TITLES = {
-    "altitude_change_ft": "Exit altitude less entry",
-    "airspeed_change_kt": "Exit airspeed less entry",
-    "roll_out_error_deg": "Roll-out, past the mark",
+    "altitude_change_ft": "Altitude, exit minus entry",
+    "airspeed_change_kt": "Airspeed, exit minus entry",
+    "roll_out_error_deg": "Roll-out overshoot",
     "peak_normal_g": "Peak load",
     "height_ft": "Height at entry",
 }
@@ -46,14 +46,14 @@ class Maneuver:
     # Its row in `maneuvers`.
     row: Row
     tolerances: Sequence[Tolerance]
-    # The nearest standard sequence, laid over the maneuver's time. Bank is to either side.
+    # The nearest standard sequence, laid over the maneuver's time. Its bank is unsigned.
     standard: Signals | None
     # SDNN's weight on each moment, as the channel `weight`.
     attention: Signals | None
 
     @property
     def close_up(self) -> tuple[float, float]:
-        """The maneuver's signals, with the margin that SDNN sees on each side."""
+        """The range to plot: the maneuver, with the margin that SDNN sees on each side."""
         margin_s = (self.row["end_s"] - self.row["start_s"]) / 4
         return round(self.row["start_s"] - margin_s, 2), round(self.row["end_s"] + margin_s, 2)
 
@@ -65,7 +65,7 @@ class Maneuver:
         ]
 
     def figures(self) -> dict[str, str]:
-        """What was measured besides, by title. A figure that is not known is left out."""
+        """The ungraded measures, by title. A figure that is not known is left out."""
         row = self.row
 
         def entry_to_exit(channel: str, unit: str) -> str:
@@ -96,8 +96,8 @@ class Maneuver:
 
     def _band(self, tolerance: Tolerance) -> dict[str, Any] | None:
         # A long exercise is not held to its entry values, so a band around them would mislead.
-        held = self.row["maneuver"] in SUSTAINED and "deviation" in tolerance.column
-        if held or tolerance.column not in _SHADED:
+        sustained = self.row["maneuver"] in SUSTAINED and "deviation" in tolerance.column
+        if sustained or tolerance.column not in _SHADED:
             return None
         channel, from_entry = _SHADED[tolerance.column]
         base = self.row[f"entry_{channel}"] if from_entry else 0

@@ -29,7 +29,7 @@ class Page:
 
 
 class _Unindented(Extension):
-    """A long flight's tables would otherwise be half indentation."""
+    """Strips the templates' indentation, which would be half the size of a long table."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return re.sub(r"(?m)^ +", "", source)

@@ -18,7 +18,7 @@ class Plotted(NamedTuple):
     title: str
     unit: str
     decimals: int
-    # The least that its axis spans, so that noise does not look like flying.
+    # The smallest range of its axis, so that noise is not magnified.
     least_span: float
 
 
@@ -35,7 +35,7 @@ _PLOTTED = {
 }
 # What `series` reads unless it is told otherwise.
 TIMELINE = (*_PLOTTED, "latitude_deg", "longitude_deg")
-# By the end of each engine's channel, or by the whole name.
+# By the channel's name, without any `engine1_` prefix.
 _OF_ENGINES = {
     "rpm": Plotted("Engine speed", "rpm", 0, 200),
     "n1_pct": Plotted("N1", "%", 1, 10),
@@ -76,8 +76,8 @@ def series(
     firsts = thinning.buckets(signals, points // 2, close_ups)
     drawn_at = thinning.ends(firsts, len(signals))
     if shown is None:
-        spare = "ground_speed_kt" if _has(signals, "airspeed_kt") else None
-        shown = {name: how for name, how in _PLOTTED.items() if name != spare}
+        redundant = "ground_speed_kt" if _has(signals, "airspeed_kt") else None
+        shown = {name: how for name, how in _PLOTTED.items() if name != redundant}
     channels = {
         name: how._asdict() | {"values": _thinned(signals[name], firsts, how)}
         for name, how in shown.items()

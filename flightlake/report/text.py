@@ -89,6 +89,7 @@ def number(value: float | None, decimals: int = 0, unit: str = "") -> str:
 
 
 def written(unit: str | None) -> str:
+    """A unit as it is printed: `fpm` as "ft/min"."""
     return UNITS.get((unit or "").lower(), (unit or "", 0))[0]
 
 
@@ -114,6 +115,7 @@ def measure_title(name: str, unit: str | None) -> str:
 
 
 def sided(value: float | None, unit: str, negative: str, positive: str) -> str:
+    """With a word in place of the sign, as "5 kt tailwind"."""
     side = f" {negative if value < 0 else positive}" if value else ""
     return number(value and abs(value), 0, unit) + side
 

@@ -16,16 +16,16 @@ from flightlake.report.text import Clock, amount
 from flightlake.tasks.ingest.stored_flight import flight_from
 
 _POINTS, _AROUND_S = 600, 30
-# Each limit of a stable approach: its channel, and whether that is held under the limit or over.
-_OF_A_STABLE_APPROACH = {
+# Each limit of a stable approach: its channel, and 1 for an upper limit or -1 for a lower one.
+_STABLE_APPROACH_LIMITS = {
     "approach_excess_speed_kt": ("airspeed_kt", 1),
     "approach_slow_speed_kt": ("airspeed_kt", -1),
     "approach_sink_rate_fpm": ("vertical_speed_fpm", -1),
     "approach_bank_deg": ("roll_deg", 1),
 }
-# Signals of rules that a pilot knows by their channel's name.
-_SAME_AS = {"flying_speed_kt": "airspeed_kt", "load_g": "normal_g", "rough_height_ft": "height_ft"}
-_WITHOUT_A_LIMIT = ("roll_deg", "pitch_deg", "normal_g")
+# Rules' signals that are titled as the channel that a pilot knows.
+_SHOWN_AS = {"flying_speed_kt": "airspeed_kt", "load_g": "normal_g", "rough_height_ft": "height_ft"}
+_SHOWN_WITHOUT_A_LIMIT = ("roll_deg", "pitch_deg", "normal_g")
 
 
 class _Judged(NamedTuple):
@@ -45,7 +45,7 @@ def alert_plot(lake: Lake, row: Row, event: Row) -> dict[str, Any] | None:
     names = ("height_ft" if has_height else "altitude_ft", "airspeed_kt")
     shown, limits = {name: plotted(name) for name in names}, []
     if event["threshold"] is None or event["value"] is None:
-        shown = {name: plotted(name) for name in _WITHOUT_A_LIMIT} | shown
+        shown = {name: plotted(name) for name in _SHOWN_WITHOUT_A_LIMIT} | shown
     else:
         judged = (
             _of_approach(flight.signals, event)
@@ -72,11 +72,12 @@ def _during(signals: Signals, event: Row) -> slice:
 
 
 def _of_approach(signals: Signals, event: Row) -> _Judged | None:
-    name, side = _OF_A_STABLE_APPROACH.get(event["limit_name"], ("", 1))
+    name, side = _STABLE_APPROACH_LIMITS.get(event["limit_name"], ("", 1))
     if event["event"] != "unstable_approach" or name not in signals:
         return None
     values = np.abs(signals[name]) if name == "roll_deg" else signals[name]
-    # A speed is stored as its distance from the reference speed, so work back from the worst.
+    # A speed is stored as its distance from the reference speed, so the limit is
+    # found from the worst value and how far that passed it.
     worst = side * np.nanmax(side * values[_during(signals, event)])
     limit = worst - side * (event["value"] - event["threshold"])
     return _Judged(values, plotted(name), round(float(limit), 1))
@@ -94,7 +95,7 @@ def _of_rule(lake: Lake, row: Row, flight: Flight, event: Row) -> _Judged | None
     parameters = lake.rows_of(row, "parameters")
     if (values := judged_series(event["event"], flight, context, profile, parameters)) is None:
         return None
-    name = _SAME_AS.get(rules[0].signal, rules[0].signal)
+    name = _SHOWN_AS.get(rules[0].signal, rules[0].signal)
     return _Judged(values, plotted(name, unit_of(event)), event["threshold"])
 
 

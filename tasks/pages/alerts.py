@@ -27,12 +27,12 @@ def alerts_page(
         where action = 'dismiss' and {among(each.flight["flight_id"] for each in found)}
     """)
 
-    def in_full(each: Occurrence) -> Occurrence:
+    def with_plot_and_dismissals(each: Occurrence) -> Occurrence:
         ids = {row["event_id"] for row in each.events if row["dismissed"]}
         own = [decision_id for event_id, decision_id in dismissals if event_id in ids]
         return replace(each, dismissals=own, plot=alert_plot(lake, each.flight, each.events[0]))
 
-    occurrences = list(map(in_full, found))
+    occurrences = list(map(with_plot_and_dismissals, found))
     plots = [each.plot for each in occurrences if each.plot]
     kinds = lake.tuples(f"select distinct event from {events('true')} where {status} order by 1")
     return Page(

@@ -15,7 +15,8 @@ from flightlake.numerics.arrays import Floats, fill_gaps
 from flightlake.tasks.model_versions import model_file
 
 _GRAVITY, _LOAD = slice(0, 3), SERIES.index("load")
-# SDNN sees this share of a maneuver's duration beyond each end, and two inputs besides moments.
+# SDNN sees this share of a maneuver's duration beyond each end. Its last two weights are for
+# inputs that are not time steps.
 _MARGIN, _OTHER_INPUTS = 0.25, 2
 
 
@@ -43,13 +44,13 @@ def nearest_standard(row: Row, signals: Signals, sequences: Floats | None) -> Si
     flown = np.column_stack(
         [np.interp(instants_s, stretch.time_s, fill_gaps(each)) for each in gravity.T]
     )
-    apart = _to_either_side(sequences[..., _GRAVITY]) - _to_either_side(flown)
+    apart = _with_unsigned_bank(sequences[..., _GRAVITY]) - _with_unsigned_bank(flown)
     # Loops differ little in attitude, and much in how hard they are pulled.
     load_g = np.interp(instants_s, stretch.time_s, stretch.first_of("normal_g"))
     load_apart = np.nan_to_num(sequences[..., _LOAD] - np.arcsinh(load_g - 1) / 2)
     distances = (apart**2).sum(axis=(1, 2)) + (load_apart**2).sum(axis=1)
     nearest = sequences[distances.argmin()].astype(np.float64)
-    forward, sideways, down = _to_either_side(nearest[:, _GRAVITY]).T
+    forward, sideways, down = _with_unsigned_bank(nearest[:, _GRAVITY]).T
     channels = {
         "pitch_deg": np.degrees(np.arctan2(-forward, np.hypot(sideways, down))),
         "roll_deg": np.degrees(np.arctan2(sideways, down)),
@@ -58,7 +59,7 @@ def nearest_standard(row: Row, signals: Signals, sequences: Floats | None) -> Si
     return Signals(1 / step_s, instants_s[0], channels)
 
 
-def _to_either_side(gravity: Floats) -> Floats:
+def _with_unsigned_bank(gravity: Floats) -> Floats:
     return np.where([False, True, False], np.abs(gravity), gravity)
 
 

@@ -41,12 +41,12 @@ def fleet_page(lake: Lake, fleet: str | None, month: str | None) -> Page:
     grades = grades_by_period(lake, selection, calendar)
     by_period = rates_by_period(lake, selection, calendar.column)
     unrated = sum((Counter({each["event"]: each["unrated"]}) for each in by_period), Counter[str]())
-    pressing = _pressing(lake, selection)
+    priority = _priority_flights(lake, selection)
     totals = {
         name: sum(each[name] for each in hours) for name in ("flights", "landings", "searched")
     }
     totals |= {
-        name: pressing[0][f"all_{name}"] if pressing else 0 for name in ("alerts", "alerted")
+        name: priority[0][f"all_{name}"] if priority else 0 for name in ("alerts", "alerted")
     }
     data = {
         "periods": calendar.periods,
@@ -72,7 +72,7 @@ def fleet_page(lake: Lake, fleet: str | None, month: str | None) -> Page:
         "unrated": unrated,
         "runways": _runways(lake, selection),
         "maneuvers": _maneuvers(lake, selection),
-        "pressing": pressing,
+        "priority": priority,
         "rejected": [] if first else rejected_files(lake),
         "data": data if hours else None,
     }
@@ -132,7 +132,7 @@ def _runways(lake: Lake, selection: Selection) -> list[Row]:
     """)
 
 
-def _pressing(lake: Lake, selection: Selection) -> list[Row]:
+def _priority_flights(lake: Lake, selection: Selection) -> list[Row]:
     """The flights to look at first. Each row also has the totals of all flights."""
     ranked = lake.records(f"""
         with alerted as (

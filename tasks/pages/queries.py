@@ -13,7 +13,7 @@ from flightlake.lake.views import literal
 
 # What a list needs to name a flight.
 FLIGHT_COLUMNS = "flight_id, path, fleet, aircraft, pilot, start_time, takeoff_time, date_only"
-# What the charts count by: how a period is named, and the longest history that it suits.
+# The charts' periods: each one's date format, and the longest history that it is used for.
 _PERIODS = {
     "week": ("%Y-%m-%d", timedelta(days=120)),
     "month": ("%Y-%m", timedelta(days=6 * 365)),

@@ -11,7 +11,10 @@ _SUMMED = ("flights", "hours", "events", "excused")
 
 
 def rates_by_period(lake: Lake, selection: Selection, period: str) -> list[Row]:
-    """`period` is a column of `flights`. `unrated` alerts lie on flights that were not checked."""
+    """Each kind of event's counts and hours, by the `period` column that `Calendar` gives.
+
+    `unrated` counts the alerts on flights that could not be checked for that kind.
+    """
     return lake.records(f"""
         with chosen as (
             -- Few flights differ in their checks, so they are counted in groups.
@@ -31,7 +34,7 @@ def rates_by_period(lake: Lake, selection: Selection, period: str) -> list[Row]:
                        unnest(string_split(any_value(checks), ',')) as name
                 from chosen group by period, checks_key
             )
-            -- A go-around is told by its height over a field that the flight used.
+            -- Finding a go-around needs the elevation of an airfield that the flight used.
             where name not in ('', 'maneuvers') and (name != 'phases' or used_a_field)
         ), found as (
             select period, checks_key, event, count(*) filter (alert) as alerts,

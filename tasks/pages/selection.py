@@ -27,7 +27,7 @@ class Selection:
     pilot: str | None = None
     # Where a flight began, ended or made an approach.
     airport: str | None = None
-    # Words that must all be among a flight's names.
+    # Search words, which must all occur in the flight's id, file name, aircraft, pilot or route.
     text: str | None = None
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from flightlake.tasks.pages.selection import Selection
 FEWEST_FLIGHTS = 5
 _MOST_COMPARED, _MOST_LISTED, _MEASURES_NAMED = 2000, 10, 3
 # How many standard deviations from the median a value must lie to be unusual.
-_FAR = 3
+_UNUSUAL_SPREADS = 3
 
 
 def unusual_flights(lake: Lake, selection: Selection) -> tuple[list[Row], int]:
@@ -33,7 +33,7 @@ def unusual_flights(lake: Lake, selection: Selection) -> tuple[list[Row], int]:
             from (from measures where coalesce(month, '') in ({months or "null"}))
             join ({both}) using (flight_id) where isfinite(value)
         ), norms as (
-            -- The quartiles ignore the very values that are sought, but they can be equal.
+            -- Outliers do not widen the interquartile range, but it can be zero.
             select peers, measure, quantile_cont(value, [0.25, 0.5, 0.75]) as quartiles,
                    greatest((quartiles[3] - quartiles[1]) / 1.349, stddev(value) / 2) as spread
             from measured group by peers, measure
@@ -45,7 +45,7 @@ def unusual_flights(lake: Lake, selection: Selection) -> tuple[list[Row], int]:
                 select *, quartiles[2] as usual, abs(value - usual) / spread as apart
                 from measured join norms using (peers, measure) where spread > 1e-9
             ) semi join ({newest(selection)}) using (flight_id)
-            where apart >= {_FAR} group by flight_id, measure
+            where apart >= {_UNUSUAL_SPREADS} group by flight_id, measure
         )
         select flight_id, arg_max(far, apart, {_MEASURES_NAMED}) as measures
         from furthest group by 1

@@ -227,7 +227,7 @@ def test_a_missed_maneuver_is_marked_on_a_flight_with_no_alert(site, school):
 
     page.click("#whole")
     drag(page, "#timeline", 560, 670, 200)  # The circuit's turn, which one other flight shares.
-    decide(page, page.get_by_role("button", name="Find its like"))
+    decide(page, page.get_by_role("button", name="Find similar"))
     assert "steep.csv" in page.locator("#matches tr").first.inner_text()
 
 
@@ -323,8 +323,8 @@ def test_the_fleets_charts(site, school):
     assert drawn == pytest.approx(school.lake.query("from flights").airborne_s.sum() / 3600)
     assert school.hostile in page.locator("#hours .legendtext").all_text_contents()
     assert school.hostile_file in page.locator("#rejected").inner_text()
-    pressing = page.locator("#pressing").inner_text()
-    assert "steep.csv" in pressing and "calm.csv" not in pressing
+    priority = page.locator("#priority").inner_text()
+    assert "steep.csv" in priority and "calm.csv" not in priority
     page.click("[data-event=bank]")
     rate = dict(zip(*page.evaluate("[rate.data[0].x, rate.data[0].y]"), strict=True))
     assert rate["2024-01"] > 0 == rate["2024-03"] and "2024-02" not in rate

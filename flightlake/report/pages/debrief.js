@@ -10,7 +10,7 @@ const alerts = events.filter((each) => each.tone === "alert");
 let shown = WHOLE;
 let picked = null;
 
-/** Paper has the whole flight, whatever the screen is zoomed to. */
+/** A printout has the whole flight, whatever the screen is zoomed to. */
 const drawnRange = () => (isPrinting() ? WHOLE : shown);
 
 function forecastPanel(range) {
@@ -59,7 +59,7 @@ function showRange([start, end], mark = null) {
   if (byId("stretch")) byId("stretch").hidden = true;
 }
 
-/** The address keeps the view, so that it can be linked to and outlasts a decision's reload. */
+/** The view is kept in the URL, so that it can be linked to and survives the reload after a decision. */
 function remember(view) {
   history.replaceState(null, "", `#${new URLSearchParams(view)}`);
 }
@@ -75,7 +75,7 @@ function showMark(mark) {
   timeline.scrollIntoView({ block: "nearest" });
 }
 
-/** Zoom to a stretch, and offer to label it or to search for its like. */
+/** Zoom to a stretch, and offer to label it or to search for similar ones. */
 function chooseStretch(range) {
   zoomTo(range);
   const form = byId("stretch");
@@ -89,7 +89,7 @@ function chooseStretch(range) {
 function maneuverPanel({ start_s, close_up, standard, bands }, name) {
   let channel = name === "heading_deg" ? turnedSince(series, start_s, close_up) : series.channels[name];
   if (name === "roll_deg") {
-    // To either side, as the standard is, so that passing through inverted makes no jump.
+    // Unsigned, as the standard is, so that the line does not jump when passing through inverted.
     channel = { ...channel, values: channel.values.map((each) => each && Math.abs(each)) };
   }
   const traces = [line(series.time_s, channel.values, close_up, channel, { width: 1.8 })];
@@ -119,7 +119,8 @@ function showManeuver(n) {
   draw(byId("held"), figure(["altitude_ft", "airspeed_kt", "ground_speed_kt", "heading_deg"]));
 }
 
-function showAddressedView() {
+/** Restore the view that `remember` kept, and pick the maneuver nearest to its middle. */
+function showViewFromUrl() {
   const view = new URLSearchParams(location.hash.slice(1));
   const mark = [...events, ...approaches].find((each) => each.key === view.get("event"));
   const [from, to] = ["from", "to"].map((name) => parseFloat(view.get(name)));
@@ -128,7 +129,7 @@ function showAddressedView() {
   if (maneuvers.length) showManeuver(offCentre.indexOf(Math.min(...offCentre)));
 }
 
-showAddressedView();
+showViewFromUrl();
 onDrag(timeline, chooseStretch);
 if (engines) onDrag(byId("engines"), zoomTo);
 byId("whole").addEventListener("click", () => zoomTo(WHOLE));

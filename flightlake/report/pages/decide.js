@@ -20,7 +20,7 @@ function showMessage(text, { problem = false, undoes = [] } = {}) {
 
 let sending = false;
 
-/** The page is then read again, so that it shows the lake and not a guess at it. */
+/** Reloading shows what the lake now holds, without the script having to update each part. */
 async function sendAndReload(decision, done) {
   if (sending) return;
   sending = true;

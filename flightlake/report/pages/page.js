@@ -9,7 +9,7 @@ function words(name) {
   return name.replaceAll("_", " ");
 }
 
-/** As `Clock` in page.py: the UTC time of day, or the time into the recording if `zero_s` is null. */
+/** As `Clock` in text.py: the UTC time of day, or the time into the recording if `zero_s` is null. */
 function clock(time_s, zero_s) {
   const whole = Math.floor(time_s + (zero_s ?? 0) + 1e-6);
   const two = (n) => String(n).padStart(2, "0");
@@ -37,7 +37,7 @@ function markCurrent(elements, current) {
   }
 }
 
-// A deciding button brings up the next thing to decide, which a double click would hit unseen.
+// Ignore a double click's second click, which would decide the next item before it is seen.
 document.addEventListener(
   "click",
   (event) => {

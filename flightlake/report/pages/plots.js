@@ -42,7 +42,7 @@ function redraw({ always = false } = {}) {
 }
 
 addEventListener("resize", () => redraw());
-// A browser lays the paper out after the last script has run, so the page takes A4's width first.
+// No script runs once the browser has laid out the printout, so redraw at A4's width beforehand.
 for (const name of ["beforeprint", "afterprint"]) {
   addEventListener(name, () => {
     document.documentElement.classList.toggle("printing", name === "beforeprint");
@@ -68,7 +68,7 @@ function axis(settings) {
   return { gridcolor: colour("rule"), zerolinecolor: colour("rule"), fixedrange: true, ...settings };
 }
 
-/** A label with a white ground, kept inside the plot by leaning away from the nearer edge. */
+/** A label on a white background, anchored away from the nearer edge so that it stays inside the plot. */
 function callout(text, x, [low, high]) {
   const xanchor = ["left", "center", "right"][Math.min(Math.max(Math.floor((3 * (x - low)) / (high - low)), 0), 2)];
   return { text, x, xanchor, showarrow: false, bgcolor: "white", bordercolor: colour("ink"), font: { color: colour("ink") } };

@@ -6,16 +6,16 @@ const isServed = !byId("save");
 const store = isServed ? lakeStore(rules.other) : browserStore(data.lake, earlier);
 const queue = all("#queue tr");
 const nameField = byId("relabel");
-// What takes back each decision made on this page, the latest last.
+// How to undo each decision made on this page, the latest last.
 const undoStack = [];
 let current = Math.max(candidates.findIndex((each) => !store.of(each)), 0);
-// Ends that were dragged. They are no decision until they are confirmed.
+// Ends that were dragged. They are not stored until they are confirmed.
 let draggedEnds = null;
 let actions = Promise.resolve();
 let frame;
 
-/** The current candidate as it stands. A rejected one keeps its proposed name and ends. */
-function standing() {
+/** The current candidate, with any decision and dragged ends. A rejected one keeps its proposed name and ends. */
+function currentLabel() {
   const decision = store.of(candidates[current]);
   return { ...(decision && decision.label !== rules.other ? decision : candidates[current].proposed), ...draggedEnds };
 }
@@ -84,11 +84,11 @@ function reject() {
   return decide({ ...candidates[current].proposed, label: rules.other }, { advance: true });
 }
 
-/** With the name that has been typed, if one is being asked for. */
+/** If the name field is open, the candidate takes the name typed there. */
 function confirmCandidate() {
   const typed = nameField.value.toLowerCase().trim().split(/\s+/).join("_").replace(/^'(?=[=+\-@])/, "");
-  const label = nameField.hidden ? standing().label : typed;
-  return label === rules.other ? reject() : decide({ ...standing(), label }, { advance: true });
+  const label = nameField.hidden ? currentLabel().label : typed;
+  return label === rules.other ? reject() : decide({ ...currentLabel(), label }, { advance: true });
 }
 
 function endsAt(start, end) {
@@ -99,7 +99,7 @@ function endsAt(start, end) {
 
 function nudge(start_by, end_by) {
   if (outcome(current) === "rejected") throw new Error("It is rejected. Confirm it first to move its ends.");
-  const row = standing();
+  const row = currentLabel();
   return decide({ ...row, ...endsAt(row.start_s + start_by, row.end_s + end_by) });
 }
 
@@ -165,7 +165,7 @@ function progress(decided) {
 function show(n, problem = null) {
   current = n;
   const { about, confidence, near_miss, series } = candidates[current];
-  const { label, start_s, end_s, flight_id } = standing();
+  const { label, start_s, end_s, flight_id } = currentLabel();
   const outcomes = candidates.map((_, each) => outcome(each));
   const sure = `Confidence ${Math.round(100 * confidence)}%.`;
   const ends = [start_s, end_s].map((time) => clock(time, series.zero_s)).join(" to ");
@@ -194,7 +194,7 @@ function show(n, problem = null) {
 function drawCandidate() {
   const { series, neighbours } = candidates[current];
   const range = [series.time_s[0], series.time_s.at(-1)];
-  const own = { ...standing(), tone: outcome(current) === "rejected" ? "alert" : "maneuver" };
+  const own = { ...currentLabel(), tone: outcome(current) === "rejected" ? "alert" : "maneuver" };
   const stretches = [...neighbours.map((each) => ({ ...each, tone: "muted" })), own];
   const { vertical_speed_fpm, height_ft, ...channels } = series.channels;
   if (channels.heading_deg) channels.heading_deg = turnedSince(series, own.start_s, range);

@@ -23,12 +23,12 @@ function lakeStore(other) {
   };
 }
 
-/** In a file, each decision is kept by itself in the browser, for every page and tab of this lake. */
+/** An offline page keeps each decision under its own localStorage key, so that a lake's pages and tabs share them. */
 function browserStore(lake, earlier) {
   const prefix = `flightlake ${lake} `;
   const stretchOf = ({ flight_id, start_s, end_s }) => `${prefix}${flight_id} ${start_s} ${end_s}`;
   const keyOf = ({ proposed }) => `${stretchOf(proposed)} ${proposed.label}`;
-  // What the browser would not store.
+  // Decisions that localStorage refused.
   const unstored = new Map();
 
   function stored() {
@@ -50,7 +50,7 @@ function browserStore(lake, earlier) {
     }
   }
 
-  /** Those of `--labels` too, but each stretch once, since that file was saved from here. */
+  /** The decisions, and the rows of `--labels`. That file was saved from here, so repeats are dropped. */
   function rows(except = null) {
     const own = [...stored()].filter(([key, row]) => row && key !== except).map(([, row]) => row);
     const stretches = new Set(own.map(stretchOf));

@@ -1,11 +1,11 @@
 // Plots one above another on one time axis. A panel is { title, traces, height, range }, with
-// `bands` to shade and `limits` to rule. A lane is a panel with no scale.
+// `bands` to shade and `limits` to draw as lines. A lane is a panel with no scale.
 "use strict";
 
 const MARGIN = { l: 48, r: 26, t: 0, b: 36 };
 const TITLE_PX = 19;
 
-/** A line through the visible part of a series, lifted where an angle goes round the circle. */
+/** A line through the visible part of a series, broken where an angle wraps round. */
 function line(times, values, range, { title, unit, decimals }, style = {}) {
   const [x, y] = [[], []];
   const [first, last] = within(times, range);
@@ -44,7 +44,7 @@ function channelPanel(series, channel, range, options) {
   return panel(channel, [line(series.time_s, channel.values, range, channel)], options);
 }
 
-/** Heading as the angle turned since an instant, over a range, so that north makes no jump. */
+/** Heading as the angle turned since an instant, over a range, so that passing north makes no jump. */
 function turnedSince({ time_s, channels: { heading_deg } }, start_s, range) {
   const values = time_s.map(() => null);
   const [first, last] = within(time_s, range);
@@ -138,14 +138,14 @@ function timeAxis([start, end], zero_s, width) {
   });
 }
 
-/** Unseen, but it puts the clock at the top of the hover box. */
+/** An invisible trace that puts the clock at the top of the hover box. */
 function clockTrace(times, zero_s) {
   const text = times.map((time) => clock(time, zero_s));
   const hovertemplate = "<b>%{text}</b> (%{x:,.1f} s)<extra></extra>";
   return { x: times, y: times.map(() => 0), text, mode: "none", hovertemplate };
 }
 
-/** The figure for `draw`. `picked` is an event to rule a line at, with its `caption`. */
+/** The figure for `draw`. `picked` is an event to mark with a vertical line, with its `caption`. */
 function stack(width, panels, range, zero_s, { shapes = [], picked = null } = {}) {
   const total = panels.reduce((sum, each) => sum + TITLE_PX + each.height, 0);
   const margin = { ...MARGIN, t: picked ? 36 : 0 };

@@ -36,7 +36,7 @@ class Access:
 
     def _refusal(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        # Any other name may be another site's, pointed at this computer. A tunnel changes the port.
+        # Any other host name could be DNS rebinding. Any port is allowed, for SSH tunnels.
         if host.partition(":")[0] not in ("127.0.0.1", "localhost"):
             return PlainTextResponse("This server answers only at 127.0.0.1 or localhost.", 403)
         if origin != f"http://{host}" and (origin or request.method != "GET"):

@@ -8,7 +8,7 @@ from flightlake.labels import Label
 from flightlake.lake.rows import Row
 from flightlake.tasks.decisions import Decider
 
-# A page rounds the ends that it shows to this.
+# Pages round a maneuver's ends to 0.01 s, so an end that moved less than this was not edited.
 _ROUNDING_S = 0.006
 
 
