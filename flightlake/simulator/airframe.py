@@ -131,12 +131,17 @@ class Airframe:
             fdm["propulsion/magneto_cmd"] = 3
             for engine in self._engines:
                 fdm[f"fcs/advance-cmd-norm[{engine}]"] = 1
-                fdm[f"fcs/mixture-cmd-norm[{engine}]"] = math.exp(-airfield.elevation_ft / 27_000)
+            self._lean_mixture(airfield.elevation_ft)
         fdm["propulsion/fuel_freeze"] = 1  # some models carry fuel for half an hour only
         self.wheels(steering=0, brake=1)
         self.state = self._read()
         for _ in range(8 * RATE_HZ):
             self.step(0, 0, 0, 0)
+
+    def _lean_mixture(self, altitude_ft: float) -> None:
+        """In proportion to the air's pressure."""
+        for engine in self._engines:
+            self._fdm[f"fcs/mixture-cmd-norm[{engine}]"] = math.exp(-altitude_ft / 27_000)
 
     def _read(self) -> State:
         return State._make([read() for read in self._readers])
@@ -150,9 +155,7 @@ class Airframe:
             lever(min(throttle, limit))
         if self._piston and self._steps % RATE_HZ == 0:
             self._fdm["propulsion/starter_cmd"] = 1  # some engines die at idle
-            mixture = math.exp(-self.state.altitude_ft / 27_000)
-            for engine in self._engines:
-                self._fdm[f"fcs/mixture-cmd-norm[{engine}]"] = mixture
+            self._lean_mixture(self.state.altitude_ft)
         self._steps += 1
         # The undercarriage's springs need a finer step than the air does.
         substeps = 5 if self.state.height_ft < 30 else 2
@@ -238,15 +241,15 @@ def _load(model: str) -> jsbsim.FGFDMExec:
     root = Path(jsbsim.__file__).parent  # Its own search looks only in the usual site-packages.
     fdm = jsbsim.FGFDMExec(str(root))
     fdm.set_debug_level(0)
-    with tempfile.TemporaryDirectory() as hangar:
+    with tempfile.TemporaryDirectory() as folder:
         definition = (
-            shutil.copytree(root / "aircraft" / model, Path(hangar, model)) / f"{model}.xml"
+            shutil.copytree(root / "aircraft" / model, Path(folder, model)) / f"{model}.xml"
         )
         tree = ElementTree.parse(definition)
         for element in (*tree.findall("input"), *tree.findall("output")):
             tree.getroot().remove(element)
         tree.write(definition)
-        fdm.set_aircraft_path(hangar)
+        fdm.set_aircraft_path(folder)
         if not fdm.load_model(model):
             raise RuntimeError(f"JSBSim could not load its {model} model")
     return fdm

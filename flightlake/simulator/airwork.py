@@ -1,12 +1,12 @@
-"""Flying that is no figure of the catalogue, including much that comes close to one."""
+"""Ordinary flying between the catalogue's figures, including much that resembles one."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from flightlake.simulator import aerobatics, training
+from flightlake.simulator import aerobatics, performance_maneuvers
 from flightlake.simulator.aircraft import Aircraft
-from flightlake.simulator.pilot import Flying, Pilot
+from flightlake.simulator.pilot import TURN_RATE_FACTOR, Flying, Pilot
 
 
 def _cruise_kt(pilot: Pilot) -> float:
@@ -38,11 +38,11 @@ def step_height(pilot: Pilot) -> Flying:
 
 
 def gentle_turn(pilot: Pilot, climb_fpm: float = 0.0) -> Flying:
-    """A shallow or medium turn, the longer ones only where they end within about 90 s."""
+    """A shallow or medium turn, cut short if it would last more than 40 to 80 s."""
     aircraft = pilot.aircraft
     bank_deg = pilot.draw(12, 28 if aircraft.category == "transport" else 32)
     speed_kt = aircraft.climb_kt if climb_fpm > 0 else _cruise_kt(pilot)
-    rate_dps = 1091 * math.tan(math.radians(bank_deg)) / speed_kt
+    rate_dps = TURN_RATE_FACTOR * math.tan(math.radians(bank_deg)) / speed_kt
     angle_deg = pilot.draw(20, 110) if pilot.chance(0.55) else pilot.draw(110, 300)
     angle_deg = min(angle_deg, rate_dps * pilot.draw(40, 80))
     yield from pilot.turn(pilot.side() * angle_deg, bank_deg, speed_kt, climb_fpm=climb_fpm)
@@ -89,6 +89,10 @@ class Exercise:
     suits: Callable[[Aircraft], bool] = lambda aircraft: True
 
 
+def _is_trainer(aircraft: Aircraft) -> bool:
+    return aircraft.category == "trainer"
+
+
 AIRWORK = (
     Exercise(level_leg, 3),
     Exercise(step_height, 2),
@@ -97,9 +101,9 @@ AIRWORK = (
     Exercise(hurried_descent, 1),
     Exercise(light_chop, 1.5),
     Exercise(clearing_turns, 2, lambda aircraft: not aircraft.fast),
-    Exercise(training.wingover, 0.7, lambda aircraft: aircraft.category == "trainer"),
-    Exercise(training.half_lazy_eight, 0.5, lambda aircraft: aircraft.category == "trainer"),
-    Exercise(training.aborted_chandelle, 0.6, lambda aircraft: aircraft.category == "trainer"),
+    Exercise(performance_maneuvers.wingover, 0.7, _is_trainer),
+    Exercise(performance_maneuvers.half_lazy_eight, 0.5, _is_trainer),
+    Exercise(performance_maneuvers.aborted_chandelle, 0.6, _is_trainer),
     Exercise(aerobatics.aborted_aerobatics, 2, lambda aircraft: aircraft.aerobatic),
 )
 

@@ -94,12 +94,12 @@ class Autopilot:
         )
         if demand.held is None:
             return controls
-        # Nobody trims against a held surface, and it would kick when it came free.
+        # Trim must not wind up against a held surface, or the surface would jump when it came free.
         self._elevator_trim, self._aileron_trim, self._rudder_trim = trims
         return controls._replace(**{name: clip(at, -1, 1) for name, at in demand.held.items()})
 
-    def roll(self, state: State, demand: GroundDemand) -> tuple[Controls, float]:
-        """The controls and the nosewheel steering on the ground."""
+    def taxi(self, state: State, demand: GroundDemand) -> tuple[Controls, float]:
+        """The controls and the nosewheel steering, whenever the aircraft is on its wheels."""
         pressure = max(state.dynamic_pressure_psf, 8.0)
         speed_fps = max(state.true_airspeed_fps, 80.0)
         self._load_g, self._roll_rate_rps = 1.0, 0.0

@@ -33,7 +33,7 @@ def phugoid(pilot: Pilot) -> Flying:
 
 
 def dutch_roll(pilot: Pilot) -> Flying:
-    """A rudder doublet at about the aircraft's own pace, and then hands and feet keep still."""
+    """A rudder doublet near the aircraft's natural period, and then the controls are held still."""
     yield from set_up(pilot, None)
     trim = yield from _trimmed(pilot)
     speed_kt = pilot.state.airspeed_kt

@@ -7,9 +7,9 @@ from flightlake.simulator import (
     aerobatics,
     dynamic_modes,
     flight_test,
+    performance_maneuvers,
     stalls,
     syllabus,
-    training,
     turning,
 )
 from flightlake.simulator.aircraft import Aircraft
@@ -40,8 +40,8 @@ FIGURES: dict[str, Figure] = {
     "orbit": Figure(turning.orbit, 0.8, 1.6, 0.5),
     "climbing_turn": Figure(turning.climbing_turn, 0.15, 0.5, 0.4),
     "descending_turn": Figure(turning.descending_turn, 0.25, 0.7, 0.4),
-    "chandelle": Figure(training.chandelle, 0.9, 1.7),
-    "lazy_eight": Figure(training.lazy_eight, 0.9, 1.6),
+    "chandelle": Figure(performance_maneuvers.chandelle, 0.9, 1.7),
+    "lazy_eight": Figure(performance_maneuvers.lazy_eight, 0.9, 1.6),
     "stall": Figure(stalls.stall, 0.7, 2.6),
     "slow_flight": Figure(stalls.slow_flight, 0.15, 0.6, suits=lambda aircraft: not aircraft.fast),
     "steep_descent": Figure(syllabus.steep_descent, 0.2, 0.5),

@@ -56,7 +56,7 @@ def write_fleet(
 
 
 def write_demo(folder: Path) -> list[Path]:
-    """Four trainers that fly every maneuver; then an airliner, twice routinely and once not."""
+    """Four trainers that between them fly every maneuver, and three airline flights, one rough."""
     return _write(folder, _DEMO, np.random.default_rng(0))
 
 

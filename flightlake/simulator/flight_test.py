@@ -5,10 +5,7 @@ import math
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.simulator.airframe import STEP_S
 from flightlake.simulator.autopilot import Demand, clip
-from flightlake.simulator.handling import (
-    set_up,
-    steer,
-)
+from flightlake.simulator.handling import set_up, steer
 from flightlake.simulator.pilot import Flying, Pilot, steps
 
 
@@ -48,15 +45,13 @@ def wind_up_turn(pilot: Pilot) -> Flying:
     speed_kt = pilot.state.airspeed_kt
     most_g = min(0.72 * (speed_kt / aircraft.stall_kt) ** 2, 5 if aircraft.aerobatic else 2.9)
     peak_g, seconds = max(most_g * pilot.draw(0.75, 1), 1.9), pilot.draw(14, 32)
-    side, throttle, bend = (
-        pilot.side(),
-        pilot.draw(0.75, 1) if aircraft.fast else pilot.draw(0.85, 1),
-        pilot.draw(1, 1.5),
-    )
+    side = pilot.side()
+    throttle = pilot.draw(0.75 if aircraft.fast else 0.85, 1)
+    exponent = pilot.draw(1, 1.5)
     with pilot.attempting("wind_up_turn"):
         for step in steps(seconds):
             progress = step * STEP_S / seconds
-            state, load_g = pilot.state, 1.02 + (peak_g - 1) * progress**bend
+            state, load_g = pilot.state, 1.02 + (peak_g - 1) * progress**exponent
             path_rad = pilot.surplus_g + 1.5 * (state.airspeed_kt / speed_kt - 1)
             path_rad = clip(path_rad, -0.5, -0.06 * progress)
             rising_g = 0.4 * (path_rad - pilot.path_rad) * state.true_airspeed_fps / GRAVITY_FPS2

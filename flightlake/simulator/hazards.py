@@ -138,7 +138,7 @@ def wind_shear(pilot: Pilot) -> Flying:
                 escape_fpm = spare * min(aircraft.climb_fpm, 2000)
                 yield pilot.hold(0, escape_fpm, speed_kt, throttle=1, comfort_g=0.35)
     weather.turbulence_g = 0
-    # The day's wind returns too slowly to be a shear of its own.
+    # The lost headwind returns slowly, so that this is not a second shear.
     for _ in steps(0 if microburst else 40):
         tailwind_fps -= loss_fps * STEP_S / 40
         weather.shear(tailwind_fps, heading_deg)

@@ -61,7 +61,7 @@ def _true_situation(signals: Signals, aircraft: Aircraft) -> Situation:
 
 
 def _unusual_stretches(signals: Signals, attempts: Sequence[Label]) -> list[Label]:
-    """Outside the attempts: the dives and pulls between figures, and air worse than light chop."""
+    """The dives, pulls and air worse than light chop that lie outside every attempt."""
     rate_hz, pitch_deg = signals.rate_hz, signals["pitch_deg"]
     attempted = np.zeros(len(signals), dtype=bool)
     for attempt in attempts:

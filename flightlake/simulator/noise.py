@@ -1,4 +1,4 @@
-"""Band-limited random signals, for gusts, pilots' hands and sensors."""
+"""Band-limited random signals, for gusts, pilots' errors and sensors."""
 
 import math
 from collections.abc import Iterator

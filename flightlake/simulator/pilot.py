@@ -13,18 +13,15 @@ import numpy as np
 from flightlake.labels import Label
 from flightlake.numerics.air_data import FPS_PER_KT, GRAVITY_FPS2
 from flightlake.simulator.aircraft import Aircraft
-from flightlake.simulator.airframe import (
-    RATE_HZ,
-    STEP_S,
-    Airframe,
-    State,
-    derivatives,
-)
+from flightlake.simulator.airframe import RATE_HZ, STEP_S, Airframe, State, derivatives
 from flightlake.simulator.autopilot import Controls, Demand, GroundDemand, clip
 from flightlake.simulator.noise import endless_drift
 from flightlake.simulator.weather import Weather
 
 Flying = Iterator[Demand | GroundDemand]
+
+# A level turn's rate in °/s is this, times the tangent of the bank, over the speed in knots.
+TURN_RATE_FACTOR = 1091
 
 
 def steps(seconds: float) -> range:
@@ -50,7 +47,7 @@ class Pilot:
         self.throttle = 0.0
         self.controls = Controls(0, 0, 0, 0)
         self.model = derivatives(aircraft)
-        self.attempts: list[Label] = []  # what was tried, which is not yet what was flown
+        self.attempts: list[Label] = []  # `labelling` checks which of them succeeded
 
         airliner = aircraft.category == "transport"
         coupled = rng.random() < (0.7 if airliner else 0.15)  # flown through an autopilot
@@ -58,14 +55,15 @@ class Pilot:
         self.roll_rate_dps = self.draw(3, 6) if airliner else self.draw(6, 18)
         self._comfort_g = 0.15 if airliner else 0.3 if aircraft.piston else 0.6
         self._path_gain = 0.4 if airliner else self.draw(0.45, 0.7)
-        self._lazy_feet_rad = self.draw(0.005, 0.035) if aircraft.piston else 0.002
-        self._hands = zip(
+        self._uncorrected_slip_rad = self.draw(0.005, 0.035) if aircraft.piston else 0.002
+        self._wander = zip(
             endless_drift(rng, self.draw(2, 6), self.draw(0.6, 1.5)),
             endless_drift(rng, self.draw(3, 7), self.draw(0.8, 1.8)),
             endless_drift(rng, 15.0, 2.0),
             strict=True,
         )
-        self.roll_wander = self.pitch_wander = self._foot_wander = 0.0
+        # The pilot's slowly varying errors: unit noise, scaled by `sloppiness` in roll and pitch.
+        self.roll_wander = self.pitch_wander = self._yaw_wander = 0.0
         self.surplus_g = 0.0  # thrust less drag, over weight
 
     def observe(self, state: State, controls: Controls) -> None:
@@ -77,12 +75,12 @@ class Pilot:
         alpha = state.alpha_rad
         surplus_g = state.longitudinal_g * math.cos(alpha) - state.normal_g * math.sin(alpha)
         self.surplus_g += (surplus_g - self.surplus_g) * STEP_S
-        roll, pitch, self._foot_wander = next(self._hands)
+        roll, pitch, self._yaw_wander = next(self._wander)
         self.roll_wander, self.pitch_wander = roll * self.sloppiness, pitch * self.sloppiness
 
     @property
     def height_ft(self) -> float:
-        """Of the wheels."""
+        """The height of the wheels above the ground."""
         return self.state.height_ft - self.airframe.parked_height_ft
 
     def draw(self, low: float, high: float) -> float:
@@ -97,7 +95,7 @@ class Pilot:
 
     @contextmanager
     def attempting(self, name: str, lead_s: float = 0.0) -> Iterator[None]:
-        """Mark what is flown inside, and `lead_s` before it."""
+        """Record the block's flying, and `lead_s` before it, as an attempt at `name`."""
         start_s = max(self.time_s - lead_s, self.attempts[-1].end_s if self.attempts else 0)
         yield
         self.attempts.append(Label(start_s, self.time_s, name))
@@ -107,7 +105,7 @@ class Pilot:
         return clip(1.3 * wrap(bank_deg - self.state.roll_deg), -rate_dps, rate_dps)
 
     def pedal_for(self, yaw_rps2: float) -> float:
-        """The pedal that starts the nose to the right this briskly, or all that there is."""
+        """The pedal that gives this yaw acceleration to the right, or else full pedal."""
         return clip(yaw_rps2 / (self.model.rudder * self.state.dynamic_pressure_psf), -1, 1)
 
     def climb_to_fpm(self, height_ft: float, rate_fpm: float) -> float:
@@ -127,8 +125,9 @@ class Pilot:
         """Steady flight. Without a set throttle, the climb gives way before the speed does."""
         state = self.state
         speed_fps = max(state.true_airspeed_fps, 50.0)
-        care = min(1.0, max(state.height_ft, 0) / 400)
-        path = clip((climb_fpm + 220 * care * self.pitch_wander) / 60 / speed_fps, -0.6, 0.6)
+        # Below 400 ft the pilot wanders less and holds the path more tightly.
+        aloft = min(1.0, max(state.height_ft, 0) / 400)
+        path = clip((climb_fpm + 220 * aloft * self.pitch_wander) / 60 / speed_fps, -0.6, 0.6)
         if throttle is None:
             fast_g = (state.airspeed_kt - speed_kt) * FPS_PER_KT / GRAVITY_FPS2 / 10
             wanted_g = climb_fpm / 60 / speed_fps - clip(fast_g, -0.3 * self.aircraft.thrust_g, 0.3)
@@ -136,19 +135,19 @@ class Pilot:
             throttle = clip(self.throttle + change * STEP_S, 0, 1)
             if path > 0:
                 path = min(path, max(self.surplus_g + fast_g + 0.03, 0))
-            if state.airspeed_kt < 1.15 * self.aircraft.stall_kt < speed_kt and care == 1:
+            if state.airspeed_kt < 1.15 * self.aircraft.stall_kt < speed_kt and aloft == 1:
                 path = min(path, self.surplus_g)
 
         comfort_g = comfort_g or self._comfort_g
-        pull_g = self._path_gain * (2 - care) * (path - self.path_rad) * speed_fps / GRAVITY_FPS2
+        pull_g = self._path_gain * (2 - aloft) * (path - self.path_rad) * speed_fps / GRAVITY_FPS2
         upright = max(math.cos(math.radians(state.roll_deg)), 0.3)
         return Demand(
             (math.cos(self.path_rad) + clip(pull_g, -min(comfort_g, 0.7), comfort_g)) / upright,
             self.roll_to(
-                bank_deg + 3 * care * self.roll_wander, roll_rate_dps or self.roll_rate_dps
+                bank_deg + 3 * aloft * self.roll_wander, roll_rate_dps or self.roll_rate_dps
             ),
             throttle,
-            sideslip_rad=care * self._lazy_feet_rad * self._foot_wander,
+            sideslip_rad=aloft * self._uncorrected_slip_rad * self._yaw_wander,
         )
 
     def bank_for(self, heading_deg: float) -> float:
@@ -199,7 +198,7 @@ class Pilot:
         rate_dps = roll_rate_dps or self.roll_rate_dps
         height_ft = self.height_ft
         wander = self.draw(0, 0.04) * bank_deg
-        # Many a pilot lets a gentle bank wash out as the new heading nears.
+        # Many pilots let a gentle bank fade as the new heading nears.
         fade = self.draw(0, 0.45) * self.sloppiness if bank_deg < 35 and self.chance(0.4) else 0
 
         def holding(bank: float) -> Demand:

@@ -13,19 +13,19 @@ from flightlake.simulator.pilot import Flying, Pilot
 
 _Item = Callable[[Pilot], Flying]
 
-# A drawn programme gives up its remaining figures at this time, and goes home.
-_HOME_S = 2300
+# A randomly drawn programme drops its remaining figures at this time, and returns to land.
+_RETURN_AT_S = 2300
 
 
 def draw_figures(aircraft: Aircraft, rng: np.random.Generator) -> list[str]:
-    # Drawn without replacement, so that no figure is rare.
-    deck = [
+    # Each figure's planned number is rounded up or down at random, so that none is rare.
+    names = [
         name
         for name, figure in FIGURES.items()
         for _ in range(int(figure.planned(aircraft) + rng.random()))
     ]
-    rng.shuffle(deck)
-    return deck
+    rng.shuffle(names)
+    return names
 
 
 def draw_hazards(rng: np.random.Generator) -> list[str]:
@@ -41,7 +41,7 @@ def fly_programme(
     *,
     in_full: bool,
 ) -> Flying:
-    """From the stand to the stand. Unless `in_full`, figures are dropped when time runs short."""
+    """From taxi-out to taxi-in. Unless `in_full`, figures are dropped when time runs short."""
     runway_deg, side = airfield.runway_deg, pilot.side()
     aloft = [FIGURES[name].fly for name in figures]
     departing: list[_Item] = []
@@ -89,7 +89,7 @@ def _training_flight(pilot: Pilot, items: list[_Item], in_full: bool) -> Flying:
             aircraft.work_height_ft, aircraft.climb_fpm, aircraft.climb_kt
         )
     for item in items:
-        if not in_full and pilot.time_s > _HOME_S:
+        if not in_full and pilot.time_s > _RETURN_AT_S:
             break
         while pilot.chance(0.17 if aircraft.aerobatic else 0.3):
             yield from airwork.some_airwork(pilot)

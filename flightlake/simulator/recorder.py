@@ -17,6 +17,7 @@ class _Sensor(NamedTuple):
     step: float  # the finest step that is recorded
 
 
+_CONTROLS = ("throttle", "elevator", "aileron", "rudder", "flaps")
 # Each is recorded where the aircraft has that engine.
 _FUEL_FLOWS = ("engine1_fuel_flow_gph", "engine2_fuel_flow_gph")
 _SENSORS = {
@@ -41,12 +42,11 @@ _SENSORS = {
     "flight_path_deg": _Sensor(0.03, 0.01),
     "on_ground": _Sensor(0, 1),
     **dict.fromkeys(_FUEL_FLOWS, _Sensor(0.08, 0.01)),
-    **dict.fromkeys(("throttle", "elevator", "aileron", "rudder", "flaps"), _Sensor(0, 0.001)),
+    **dict.fromkeys(_CONTROLS, _Sensor(0, 0.001)),
 }
 _ATTITUDE = ("pitch_deg", "roll_deg", "heading_deg")
 _POSITION = ("latitude_deg", "longitude_deg")
 _RATES = ("roll_rate_dps", "pitch_rate_dps", "yaw_rate_dps")
-_CONTROLS = ("throttle", "elevator", "aileron", "rudder", "flaps")
 _RADIO_CEILING_FT = 5500
 
 
@@ -74,13 +74,8 @@ RECORDERS: dict[str, Recorder] = {
         rate_hz=1,
         channels=(
             *_POSITION,
-            *(
-                "altitude_ft",
-                "gps_altitude_ft",
-                "airspeed_kt",
-                "ground_speed_kt",
-                "vertical_speed_fpm",
-            ),
+            *("altitude_ft", "gps_altitude_ft"),
+            *("airspeed_kt", "ground_speed_kt", "vertical_speed_fpm"),
             *_ATTITUDE,
             *("normal_g", "lateral_g", *_FUEL_FLOWS),
         ),
@@ -193,7 +188,7 @@ def _sensed(sortie: Sortie, name: str, recorder: Recorder, rng: np.random.Genera
             return lagged(values * (1 - unread), recorder.air_data_lag_s * rate_hz)
         case "vertical_speed_fpm":
             values = values + 60 * slope(_static_error_ft(sortie, recorder), rate_hz)
-            # Several filters in a row delay it more than they blunt it.
+            # Three short lags delay it as much as one long one, and smooth it less.
             for _ in range(3):
                 values = lagged(values, recorder.vertical_speed_lag_s / 3 * rate_hz)
             return values

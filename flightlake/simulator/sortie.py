@@ -1,8 +1,9 @@
-"""Fly one sortie from the stand to the stand, and label it."""
+"""Fly one sortie from engine start to parking, and label it."""
 
 from array import array
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _TRIES = 8
 @dataclass(frozen=True)
 class Sortie:
     aircraft: str
-    category: str
+    category: Literal["trainer", "transport"]
     signals: Signals  # the truth, before any recorder
     maneuvers: list[Label]
     phases: list[Label]
@@ -109,7 +110,7 @@ def _run(pilot: Pilot, programme: Flying) -> dict[str, Floats]:
                 raise CrashError(f"Stranded on the ground at {pilot.time_s:.0f} s")
             controls = autopilot.fly(state, demand)
         else:
-            controls, steering = autopilot.roll(state, demand)
+            controls, steering = autopilot.taxi(state, demand)
             airframe.wheels(steering, demand.brake)
             rolling_gust = 0
         elevator, aileron, rudder, throttle = controls
@@ -136,11 +137,11 @@ def _signals(log: dict[str, Floats], aircraft: Aircraft, parked_height_ft: float
     climb_share = log["climb_fps"] / np.maximum(log["true_airspeed_fps"], 30)
     # At a walking pace the air's direction means nothing.
     flying_speed = log["airspeed_kt"] > 30
-    as_they_are = (
+    unconverted = (
         *("latitude_deg", "longitude_deg", "altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg"),
         *("normal_g", "lateral_g", "longitudinal_g", "on_ground", "flaps", *Controls._fields),
     )
-    channels = {name: log[name] for name in as_they_are} | {
+    channels = {name: log[name] for name in unconverted} | {
         "gps_altitude_ft": log["altitude_ft"],
         "radio_altitude_ft": log["height_ft"] - parked_height_ft,
         "ground_speed_kt": log["ground_speed_fps"] / FPS_PER_KT,
@@ -152,7 +153,7 @@ def _signals(log: dict[str, Floats], aircraft: Aircraft, parked_height_ft: float
         "angle_of_attack_deg": np.degrees(log["alpha_rad"]) * flying_speed,
         "flight_path_deg": np.degrees(np.arcsin(np.clip(climb_share, -1, 1))),
     }
-    # Only the share of the greatest flow is read, so one figure serves all types of a kind.
+    # The analysis reads fuel flow only as a share of its peak, so rough figures are enough.
     for n in (1, 2) if aircraft.twin else (1,):
         share = lagged(0.1 + 0.9 * log[f"throttle{n}"], 1.5 * RATE_HZ)
         channels[f"engine{n}_fuel_flow_gph"] = share * (15 if aircraft.piston else 150)

@@ -1,4 +1,4 @@
-"""The long exercises. They record no attempt: each is labelled wherever its rule is met."""
+"""The long exercises. They are labelled wherever their rules are met, not from attempts."""
 
 import math
 

@@ -1,17 +1,15 @@
-"""The five turns, flown on purpose. They record no attempt: turns are labelled by definition."""
+"""The five turns, flown on purpose. They are labelled by their definitions, not from attempts."""
 
 import math
 
 from flightlake.simulator.autopilot import clip
-from flightlake.simulator.handling import (
-    set_up,
-)
-from flightlake.simulator.pilot import Flying, Pilot, steps
+from flightlake.simulator.handling import set_up
+from flightlake.simulator.pilot import TURN_RATE_FACTOR, Flying, Pilot, steps
 
 
-def gentle_bank_deg(pilot: Pilot, angle_deg: float, speed_kt: float) -> float:
-    """A shallow or medium bank, and no shallower than ends the turn in about two minutes."""
-    least_deg = math.degrees(math.atan(angle_deg / 120 * speed_kt / 1091))
+def _gentle_bank_deg(pilot: Pilot, angle_deg: float, speed_kt: float) -> float:
+    """A shallow or medium bank, steep enough to end the turn in about two minutes."""
+    least_deg = math.degrees(math.atan(angle_deg / 120 * speed_kt / TURN_RATE_FACTOR))
     return pilot.draw(clip(least_deg, 13, 25), 28 if pilot.aircraft.category == "transport" else 30)
 
 
@@ -50,7 +48,9 @@ def orbit(pilot: Pilot) -> Flying:
     speed_kt = aircraft.cruise_kt * pilot.draw(0.72 if aircraft.aerobatic else 0.85, 1.0)
     angle_deg = 720 if aircraft.piston and pilot.chance(0.12) else pilot.draw(352, 420)
     yield from set_up(pilot, None)
-    yield from pilot.turn(pilot.side() * angle_deg, gentle_bank_deg(pilot, 360, speed_kt), speed_kt)
+    yield from pilot.turn(
+        pilot.side() * angle_deg, _gentle_bank_deg(pilot, 360, speed_kt), speed_kt
+    )
 
 
 def climbing_turn(pilot: Pilot) -> Flying:
@@ -74,8 +74,10 @@ def descending_turn(pilot: Pilot) -> Flying:
 def _sloping_turn(pilot: Pilot, climb_fpm: float, speed_kt: float) -> Flying:
     longer = not pilot.aircraft.fast and pilot.chance(0.35)
     angle_deg = pilot.draw(230, 400) if longer else pilot.draw(170, 230)
-    bank_deg = gentle_bank_deg(pilot, 1.5 * angle_deg, speed_kt)
-    minutes = (angle_deg * speed_kt / (1091 * math.tan(math.radians(bank_deg))) + 20) / 60
+    bank_deg = _gentle_bank_deg(pilot, 1.5 * angle_deg, speed_kt)
+    minutes = (
+        angle_deg * speed_kt / (TURN_RATE_FACTOR * math.tan(math.radians(bank_deg))) + 20
+    ) / 60
     climb_fpm = max(climb_fpm, -0.55 * pilot.height_ft / minutes)
     # The climb or descent often begins before the turn does, and outlasts it.
     for _ in steps(pilot.draw(-8, 12)):

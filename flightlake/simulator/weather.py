@@ -44,7 +44,7 @@ class Weather:
         self._roughness_g = 0.0
         self.turbulence_g = 0.0  # a hazard raises this above the day's chop
         self.downdraft_fps = 0.0
-        self.smooth_air = False  # a test pilot seeks it out
+        self.smooth_air = False  # set while a phugoid or a Dutch roll is flown
         self._shear_north_fps = self._shear_east_fps = 0.0
         gusty = rng.random() < 0.5
         self._surface_gust_fps = rng.uniform(1, 3) * FPS_PER_KT if gusty else 0.0
@@ -69,10 +69,10 @@ class Weather:
         speed_fps = max(state.true_airspeed_fps, 60.0)
         pressure = max(state.dynamic_pressure_psf, 0.6 * self._cruise_psf)
         lift_slope = self._model.lift_slope * pressure
-        # The aircraft soon rises with a gust and noses into it, so it feels only part of it.
-        nodding_rps = math.sqrt(-self._model.pitch_stiffness * pressure)
-        riding_rps = GRAVITY_FPS2 * lift_slope / speed_fps + 0.7 * nodding_rps
-        felt = ((1 + riding_rps * self._eddy_s) * (1 + riding_rps * self._edge_s)) ** -0.5
+        # The aircraft heaves and pitches with a gust, so it feels only part of the gust.
+        short_period_rps = math.sqrt(-self._model.pitch_stiffness * pressure)
+        response_rps = GRAVITY_FPS2 * lift_slope / speed_fps + 0.7 * short_period_rps
+        felt = ((1 + response_rps * self._eddy_s) * (1 + response_rps * self._edge_s)) ** -0.5
         gust_rad = self._roughness_g / (felt * lift_slope)
         gust_rad *= min(1.0, 0.2 + state.height_ft / 300)  # the ground damps the eddies
         gust_fps = gust_rad * speed_fps
@@ -86,7 +86,7 @@ class Weather:
             # The models' aerodynamics blow up when a slow aircraft has the wind on its beam.
             shelter = min(state.ground_speed_fps / 60, 1.0)
             wind_fps, gust_fps = shelter * wind_fps, shelter * gust_fps
-        # Short gusts on the fin are what make an aircraft wag its tail in chop.
+        # Short sideways gusts on the fin make an aircraft yaw in chop.
         heading_rad = math.radians(state.heading_deg)
         north = _HORIZONTAL_SHARE * north - _SIDEWAYS_SHARE * sideways * math.sin(heading_rad)
         east = _HORIZONTAL_SHARE * east + _SIDEWAYS_SHARE * sideways * math.cos(heading_rad)
@@ -95,8 +95,8 @@ class Weather:
             wind_fps * self._east + gust_fps * east + self._shear_east_fps,
             gust_fps * (down + _THERMAL_SHARE * thermal) + self.downdraft_fps,
         )
-        return 1.1 * self._roughness_g * rolling * self._roll_per_g(speed_fps)
+        return 1.1 * self._roughness_g * rolling * self._aileron_per_rps(speed_fps)
 
-    def _roll_per_g(self, speed_fps: float) -> float:
-        """The aileron that holds one radian a second, capped for types that roll slowly."""
+    def _aileron_per_rps(self, speed_fps: float) -> float:
+        """The aileron that rolls at one radian a second, capped for types that roll slowly."""
         return min(-self._model.roll_damping / self._model.aileron / speed_fps, 0.9)

@@ -131,11 +131,8 @@ def test_failed_attempts_are_unusual_and_unlabelled(full_sortie):
     half_loop = Label(loop.start_s, (loop.start_s + loop.end_s) / 2, "loop")
     attempts = [Label(0, 30, "turbulence"), Label(30, 40, "upset"), half_loop]
     maneuvers, hazards, unusual = label_attempts(flown.signals, attempts, AIRCRAFT["t6texan2"])
-    assert {each.label for each in maneuvers} <= {
-        *TURNS,
-        *SUSTAINED,
-        "stall",
-    }  # these need no attempt
+    need_no_attempt = {*TURNS, *SUSTAINED, "stall"}
+    assert {each.label for each in maneuvers} <= need_no_attempt
     assert len(maneuvers) > 4
     assert hazards == []
     assert set(attempts) <= set(unusual)

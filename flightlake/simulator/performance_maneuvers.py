@@ -1,4 +1,4 @@
-"""Chandelles and lazy eights, and their near misses."""
+"""Chandelles and lazy eights, and the wingovers and abandoned attempts that resemble them."""
 
 import math
 
@@ -17,7 +17,10 @@ from flightlake.simulator.pilot import Flying, Pilot, steps
 
 
 def chandelle(pilot: Pilot, given_up_at: float = math.inf) -> Flying:
-    """Bank, raise the nose through 90° of turn, then hold it up and roll out through 90° more."""
+    """Bank, raise the nose through 90° of turn, then hold it up and roll out through 90° more.
+
+    `given_up_at` is the share of the turn after which the pilot abandons it.
+    """
     aircraft = pilot.aircraft
     side = pilot.side()
     if aircraft.fast:
