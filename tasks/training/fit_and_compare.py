@@ -24,9 +24,11 @@ from flightlake.tasks.training.stored_flights import routine_flights, stored_exa
 from flightlake.tasks.training.teaching import learn_examples, teach
 from flightlake.wording import counted
 
-# The comparison has only a few flights, on which one detection moves a score this much.
-_NOISE = 0.02
-_FORGOTTEN = 0.05
+# How far a score may fall and still count as no worse. The comparison has only a few flights, on
+# which one detection moves a score this much.
+_ALLOWED_DROP = 0.02
+# Beside real flights, the simulated ones only check that the new version has not forgotten.
+_ALLOWED_SIMULATED_DROP = 0.05
 
 _SCORERS: dict[str, Callable[[Iterable[Example], Any], dict[str, float]]] = {
     "maneuvers": lambda examples, model: {
@@ -51,7 +53,7 @@ def fit(request: Request) -> Any:
 
 
 def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
-    """Score both versions on the held-out flights, and on any simulated `frozen` ones."""
+    """Score both versions on the held-out flights, and on `frozen`, a fixed simulated set."""
     held_out, current = request.held_out(), getattr(current_models(request), request.task)
     taught = request.task == "maneuvers"
     sets: dict[str, Callable[[], Iterable[Example]]] = {}
@@ -70,9 +72,9 @@ def compare(request: Request, new: Any, frozen: Sequence[Example]) -> Trained:
         for name, model in (("new", tried), ("current", current))
     }
     headlines = [next(iter(each.values())) for each in scores.values()]
-    # Beside real flights, the simulated ones only show that the new version has not forgotten.
-    margins = zip(headlines[::2], headlines[1::2], (_NOISE, _FORGOTTEN), strict=False)
-    no_worse = all(ours >= theirs - margin for ours, theirs, margin in margins)
+    allowed = (_ALLOWED_DROP, _ALLOWED_SIMULATED_DROP)
+    pairs = zip(headlines[::2], headlines[1::2], allowed, strict=False)
+    no_worse = all(after >= before - drop for after, before, drop in pairs)
     scored_on = (
         counted(len(held_out), "held-out flight")
         if held_out or not frozen
@@ -136,7 +138,7 @@ def train_forecaster(request: Request) -> Trained:
         flights = (each.flight for each in routine_flights(request.only(held_out)))
         if compared := forecast.on_shared_instants(flights, best, current):
             scores["current"] = compared[1]
-            no_worse = compared[0]["MAE"] <= compared[1]["MAE"] * (1 + _NOISE)
+            no_worse = compared[0]["MAE"] <= compared[1]["MAE"] * (1 + _ALLOWED_DROP)
     settings = {"method": best.method, "channels": best.channels, "limit": best.limit}
     settings["validation MAE"] = {method: each["MAE"] for method, each in validated.items()}
     about = _about(

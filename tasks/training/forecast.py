@@ -21,7 +21,8 @@ from flightlake.tasks.training.scores import Scores
 USUAL_METHODS = ("capsnet", "boosted_trees", "ridge", "last_value")
 _MOST_CASES = 60_000
 _FEWEST_CASES = 200
-# Half the rate that users would put up with, since the next flights will differ from these.
+# False events allowed on the training flights: half the rate that users would accept, since
+# later flights will differ from these.
 _EVENTS_PER_HOUR = 0.5
 _LEAST_PERCENT_BASE = 0.5
 
@@ -99,7 +100,7 @@ class Split:
         return cls(channels, *(sampled_cases(each, channels, seed) for each in parts))
 
     def fit(self, method: str, seed: int) -> Forecaster:
-        """On all the flights, but for a method that needs some to tell it when to stop."""
+        """On all the flights, unless the method needs the validation ones for early stopping."""
         cases = self.fitting if isinstance(METHODS[method], AsPublished) else self.whole
         return fit_forecaster(method, self.channels, cases, self.validation, seed)
 
@@ -116,7 +117,7 @@ class Split:
 
 
 def _one_half(flight: Flight, second: bool) -> Flight:
-    """The flight with only one half of its airborne time counted, where there is no other."""
+    """Half of a flight's airborne time, so that a lone flight can both fit and validate."""
     late = flight.airborne.cumsum() > flight.airborne.sum() / 2
     return replace(flight, airborne=flight.airborne & (late == second))
 

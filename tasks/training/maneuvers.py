@@ -55,7 +55,7 @@ def fit_lstm(
     series, classes = [], []
     for n, each in enumerate(labelled_motions(examples)):
         steps, instants_s = lstm_series(each.motion)
-        # Both recordings of a sortie are mirrored alike, so no recorder goes with one side.
+        # Every other sortie is mirrored in both its recordings, so no recorder favours one side.
         steps[:, :WIDTH] *= each.motion.mirror if n // 2 % 2 else 1
         series.append(steps)
         classes.append(np.zeros(len(steps), int))
@@ -78,7 +78,7 @@ def calibrated(model: ManeuverModel, validation: Sequence[Example]) -> ManeuverM
     # A rule is right more often beside the networks, which explain away some of its mistakes.
     for method, names in (("rules", CATALOGUE), ("best", BY_RULE)):
         counts = DetectionCounts.of(validation, model, method)
-        # One more right and one more wrong keep each estimate short of certainty.
+        # Laplace smoothing keeps each estimate short of certainty.
         precision |= {n: (counts.right[n] + 1) / (counts.found[n] + 2) for n in names}
         model = replace(model, rule_precision=dict(precision))
     checked = [

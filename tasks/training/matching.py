@@ -87,9 +87,9 @@ class DetectionCounts:
         self.right.update(label.label for label in labels if is_correct(label, detections))
         self.outcomes += [(each.confidence, is_correct(each, labels)) for each in detections]
         self._add_pairs([each for each in labels if each.label != OTHER], detections)
-        known_s = example.flight.airborne.sum() / example.smooth.rate_hz
+        airborne_s = example.flight.airborne.sum() / example.smooth.rate_hz
         self.hours += (
-            known_s if example.complete else sum(e.end_s - e.start_s for e in labels)
+            airborne_s if example.complete else sum(e.end_s - e.start_s for e in labels)
         ) / 3600
 
     def _add_pairs(self, labels: Sequence[Label], detections: Sequence[Detection]) -> None:

@@ -26,10 +26,8 @@ _UNSURE = -1
 @dataclass(frozen=True)
 class LabelledMotion:
     motion: Motion
-    # Labels of any name but those being fitted are examples of "other".
+    # All of the flight's maneuvers. Any name but those being fitted is an example of "other".
     labels: list[Label]
-    # Whether unlabelled time holds none of the maneuvers, or is unknown.
-    complete: bool = True
     # Further stretches that SDNN will be asked about.
     proposed: list[Label] = field(default_factory=list)
 
@@ -72,15 +70,8 @@ def fit_recogniser(
             hard_negatives = (
                 spans_of(recogniser.classify(each.motion, spans, 0.02)) if mining else spans[:0]
             )
-            parts.append(
-                _segments(
-                    each,
-                    names,
-                    np.concatenate([hard_negatives, rng.permutation(spans)]),
-                    recipe,
-                    rng,
-                )
-            )
+            found = np.concatenate([hard_negatives, rng.permutation(spans)])
+            parts.append(_segments(each, names, found, recipe, rng))
         sequences, changes, classes, shifts = map(np.concatenate, zip(*parts, strict=True))
         sequences[rng.random(len(sequences)) < 0.5] *= labelled[0].motion.mirror
         recogniser.sdnn.fit(sdnn_inputs(uadtw, sequences, changes)[0], classes, shifts, epochs)
@@ -99,19 +90,19 @@ def fit_search(
     rng: np.random.Generator,
     device: Device,
 ) -> Uadtw:
-    standards, offset = {}, {}
+    standards, jittered = {}, {}
     for name in names:
         cuts = [
             (f.motion, spans_of([each for each in f.labels if each.label == name]))
             for f in labelled
         ]
         exact = np.concatenate([motion.sequences(spans, STEPS) for motion, spans in cuts])
-        offset[name] = np.concatenate(
+        jittered[name] = np.concatenate(
             [m.sequences(_jittered(s, 0.08, rng), STEPS) for m, s in cuts]
         )
         sequences = Standard.typical(exact, labelled[0].motion.mirror, recipe.standards_per_class)
         durations = np.concatenate([np.diff(spans)[:, 0] for _, spans in cuts])
-        standards[name] = Standard.fit(sequences, durations, offset[name], recipe.room)
+        standards[name] = Standard.fit(sequences, durations, jittered[name], recipe.room)
 
     # As in the paper, the autoencoder learns from the prefilter's candidates, without labels.
     candidates = [
@@ -123,7 +114,7 @@ def fit_search(
     autoencoder.fit(np.concatenate(candidates))
     unlimited = Uadtw(standards, autoencoder)
     for n, name in enumerate(names):
-        limit = limit_above(unlimited.match(offset[name]).distances[:, n], recipe.room)
+        limit = limit_above(unlimited.match(jittered[name]).distances[:, n], recipe.room)
         standards[name] = replace(standards[name], warped_limit=limit)
     return Uadtw(standards, autoencoder)
 
@@ -161,23 +152,22 @@ def _truth(
     span: tuple[float, float], labelled: LabelledMotion, names: list[str]
 ) -> tuple[int, Floats]:
     """A span's class, 0 for other, and how far its ends lie from the maneuver's."""
-    nowhere, duration = np.full(2, np.nan), span[1] - span[0]
+    no_shifts, duration = np.full(2, np.nan), span[1] - span[0]
     near = [each for each in labelled.labels if each.start_s < span[1] and each.end_s > span[0]]
     ours = [each for each in near if each.label in names]
     if label := max(ours, key=lambda each: overlap(each.span, span), default=None):
-        # Any part of a sideslip looks like the whole, and should point outward to its ends.
+        # Any part of a sideslip looks like the whole, so it counts, with shifts to the true ends.
         within = label.label == "sideslip" and shared_s(label.span, span) > 0.8 * duration
         if overlap(label.span, span) >= (0.25 if within else 0.55):
-            # SDNN cannot point past the margin that it sees.
+            # SDNN cannot shift an end past the margin that it sees.
             reach = (MARGIN - 0.5) / STEPS
             shifts = np.clip((np.array(label.span) - span) / duration, [-reach, -1], [1, reach])
             return names.index(label.label) + 1, shifts
         if within or overlap(label.span, span) > 0.4:
-            return _UNSURE, nowhere
+            return _UNSURE, no_shifts
     # A turn in a long exercise looks like any other, and is dropped later by the overlap.
     if any(each.span == tuple(span) for each in labelled.proposed) and any(
         each.label in SUSTAINED for each in near
     ):
-        return _UNSURE, nowhere
-    known = labelled.complete or sum(shared_s(each.span, span) for each in near) > 0.3 * duration
-    return 0 if known else _UNSURE, nowhere
+        return _UNSURE, no_shifts
+    return 0, no_shifts

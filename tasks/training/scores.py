@@ -1,4 +1,4 @@
-"""What trainings and evaluations give back."""
+"""The results of a training and of an evaluation."""
 
 from dataclasses import dataclass
 from typing import Any

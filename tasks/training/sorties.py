@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flightlake.flight import Flight
 from flightlake.formats.recording import Recording, Track
-from flightlake.simulator import RECORDERS, fly_sortie, random_recorder, record
+from flightlake.simulator import RECORDERS, Recorder, Sortie, fly_sortie, random_recorder, record
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.cleaning import clean
 from flightlake.tasks.training.examples import Example
@@ -40,7 +41,7 @@ def specs(
     ]
 
 
-# What a new version of the phases or the states is compared on.
+# The fixed sorties on which a new version of the phases or the states is compared.
 FROZEN = specs({"c182": 2, "pc7": 2, "T38": 2, "MD11": 1}, (0, 3), [ANY_RECORDER])
 
 
@@ -48,6 +49,13 @@ def for_scoring(count: int, seed: int) -> list[SortieSpec]:
     """Sorties in the types left out, with the transport flying one in seven."""
     types = (*LEFT_OUT, *LEFT_OUT[:-1])
     return [SortieSpec(types[n % len(types)], (seed, 4, n), list(SCORED)) for n in range(count)]
+
+
+def recorded_flight(sortie: Sortie, recorder: Recorder, seed: int) -> Flight:
+    """The sortie as this recorder would log it, after cleaning."""
+    columns = record(sortie, recorder, seed)
+    (flight,) = clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))
+    return flight
 
 
 def fly(spec: SortieSpec) -> list[Example]:
@@ -58,13 +66,12 @@ def fly(spec: SortieSpec) -> list[Example]:
     for name in spec.recorders:
         recorder = random_recorder(rng) if name == ANY_RECORDER else RECORDERS[name]
         kept = tuple(channel for channel in recorder.channels if channel not in _UNUSED)
-        columns = record(sortie, replace(recorder, channels=kept), int(rng.integers(2**31)))
-        (flight,) = clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))
+        flight = recorded_flight(sortie, replace(recorder, channels=kept), int(rng.integers(2**31)))
         examples.append(
             Example(
                 flight,
                 denoise(flight.signals),
-                "transport" if sortie.category == "transport" else "trainer",
+                sortie.category,
                 group=spec.group,
                 maneuvers=sortie.maneuvers,
                 phases=sortie.phases,

@@ -12,65 +12,38 @@ from flightlake.lake.schema import FEATURES
 from flightlake.models.networks import Device
 from flightlake.models.states.gp import GaussianProcess
 from flightlake.models.states.srbm_gp import StateModel
-from flightlake.numerics.arrays import Floats, Mask, moving_mean
-from flightlake.numerics.spans import runs
+from flightlake.numerics.arrays import Floats, Mask
 from flightlake.profile.fleet import Category
-from flightlake.reference.catalogue import SUSTAINED, TURNS
 from flightlake.tasks.analysis.disturbances import (
     CHECKS,
     UPSET,
     Disturbance,
-    find_disturbances,
-    limits_for,
 )
-from flightlake.tasks.analysis.features import RATE_HZ, STRIDE, WINDOW_S, Windows, window_features
-from flightlake.tasks.analysis.states import activity_score, assessable, find_states, model_inputs
+from flightlake.tasks.analysis.features import Windows, window_features
+from flightlake.tasks.analysis.states import assessable, find_states, model_inputs
 from flightlake.tasks.training.added_disturbances import disturbed_windows
 from flightlake.tasks.training.examples import Example
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores
+from flightlake.tasks.training.window_labels import (
+    as_labels,
+    centred_in,
+    clear_windows,
+    disturbances_in,
+    is_unlabelled,
+    true_states,
+)
 
 AS_STORED, CLEAR_ONLY = "SRBM-GP and limits", "SRBM-GP alone, on clear windows only"
-# A window with fewer seconds of a hazard than this is neither normal nor abnormal.
-_EVIDENCE_S = {"upset": 6.0, "runaway_control": 9.0}
-_USUAL_EVIDENCE_S = 14.0
-# A label longer than this, such as a whole flight's, means that some part of it is abnormal.
-_SOMEWHERE_IN_S = 300
-_GENTLE = (*TURNS, *SUSTAINED, "chandelle", "lazy_eight", "sideslip")
-_AEROBATIC = ("loop", "immelmann", "split_s", "aileron_roll", "cloverleaf")
 _MOST_NORMAL, _MOST_ABNORMAL = 40_000, 12_000
 _REPLAY_ROWS, _LABELLED_ROWS = 3000, 300
 # In how many flights a disturbance must show to be routine, and the margin then put on its limit.
 _FEWEST_FOR_ROUTINE, _ABOVE_ROUTINE = 3, 1.1
-# The entropies say as much about the recorder as the flight, and sideways load as much about the
-# pilot's feet, so the model is made to lean on them least. The category, last, is exact.
+# The noise added to each input in training. The entropies depend on the recorder, and lateral load
+# on the pilot's rudder work, so they get the most. The last input is the category, which gets none.
 _JITTER = np.array(
     [*(1.0 if "entropy" in c.name else 0.7 if "lateral" in c.name else 0.1 for c in FEATURES), 0]
 )
-
-
-def _seconds_of(label: Label, windows: Windows) -> Floats:
-    return np.maximum(
-        np.minimum(windows.end_s, label.end_s) - np.maximum(windows.start_s, label.start_s), 0
-    )
-
-
-def _is_long(label: Label) -> bool:
-    return label.end_s - label.start_s > _SOMEWHERE_IN_S
-
-
-def _most_active(chosen: Mask, windows: Windows) -> Mask:
-    """The most active of the chosen windows, taken as the abnormal part of a long label."""
-    if not chosen.any():
-        return chosen
-    activity = moving_mean(activity_score(windows), WINDOW_S * windows.series.rate_hz)
-    activity = np.interp(windows.start_s + WINDOW_S / 2, windows.series.time_s, activity)
-    return chosen & (activity >= (np.median(activity[chosen]) + activity[chosen].max()) / 2)
-
-
-def _is_unlabelled(example: Example) -> bool:
-    """Such a flight shows what is normal for its fleet."""
-    return not (example.complete or example.hazards or example.calm)
 
 
 def _windows_of(example: Example) -> Windows:
@@ -78,43 +51,6 @@ def _windows_of(example: Example) -> Windows:
     windows = window_features(example.smooth, example.flight.airborne)
     usable = assessable(windows)
     return replace(windows, start_s=windows.start_s[usable], features=windows.features[usable])
-
-
-def _as_labels(found: Iterable[Disturbance]) -> list[Label]:
-    return [Label(each.start_s, each.end_s, each.check) for each in found]
-
-
-def _disturbances(example: Example) -> list[Disturbance]:
-    """Wherever a shipped limit is passed, whatever the model says."""
-    signals, limits = example.flight.signals, limits_for(example.category, {})
-    legs = (signals.cut(*leg) for leg in runs(example.flight.airborne))
-    return [each for leg in legs for each in find_disturbances(leg, limits)]
-
-
-def clear_windows(example: Example, windows: Windows, aerobatics: bool) -> tuple[Mask, Mask]:
-    """Which windows are clearly normal, and which clearly abnormal. Training uses only these.
-
-    Aerobatics are upsets made on purpose, and count as abnormal if asked.
-    """
-    unlabelled = _is_unlabelled(example)
-    abnormal = np.zeros(len(windows.start_s), bool)
-    calm = np.full(len(windows.start_s), example.complete or unlabelled)
-    for label in example.calm:
-        calm |= _seconds_of(label, windows) >= min(20, 0.9 * (label.end_s - label.start_s))
-    figures = [each for each in example.maneuvers if each.label not in _GENTLE]
-    doubtful = _as_labels(_disturbances(example)) if unlabelled else example.unusual
-    for label in (*example.hazards, *doubtful, *figures):
-        calm &= _seconds_of(label, windows) == 0
-    for label in (
-        *example.hazards,
-        *(each for each in figures if aerobatics and each.label in _AEROBATIC),
-    ):
-        enough_s = min(
-            _EVIDENCE_S.get(label.label, _USUAL_EVIDENCE_S), 0.9 * (label.end_s - label.start_s)
-        )
-        inside = _seconds_of(label, windows) >= enough_s
-        abnormal |= _most_active(inside, windows) if _is_long(label) else inside
-    return calm, abnormal
 
 
 def fit_states(
@@ -134,8 +70,8 @@ def fit_states(
             for added in disturbed_windows(example.flight, windows.start_s[calm], rng):
                 inputs = model_inputs(added, example.category)
                 sample.add(inputs, np.ones(len(inputs), bool), example.group)
-        if _is_unlabelled(example):
-            fleet[example.category].append(_disturbances(example))
+        if is_unlabelled(example):
+            fleet[example.category].append(disturbances_in(example))
     if not len(sample.rows):
         raise UsageError("there is no airborne stretch of 25 s with pitch and roll to learn from")
     if base is None:
@@ -180,30 +116,6 @@ def fleet_limits(flights: Sequence[Sequence[Disturbance]]) -> dict[str, float]:
     return limits
 
 
-def _centred_in(labels: Iterable[Label], windows: Windows) -> Mask:
-    """The windows whose middle five seconds are mostly in a label, or hold all of a short one."""
-    inside, middle_s = np.zeros(len(windows.start_s), bool), windows.start_s + WINDOW_S / 2
-    for start_s, end_s in (label.span for label in labels):
-        reach_s = max(end_s - start_s, STRIDE / RATE_HZ) / 2
-        inside |= np.abs(middle_s - (start_s + end_s) / 2) <= reach_s
-    return inside
-
-
-def true_states(example: Example, windows: Windows) -> tuple[Mask, Mask]:
-    """Which windows have a known state, and which are abnormal, by what lies at their middle.
-
-    All of a simulated flight's are known. Hazards and aerobatics are abnormal, and the rest normal.
-    """
-    aerobatics = [e for e in (*example.maneuvers, *example.unusual) if e.label in _AEROBATIC]
-    abnormal = _centred_in([e for e in example.hazards if not _is_long(e)] + aerobatics, windows)
-    known = _centred_in(example.calm, windows) | example.complete | _is_unlabelled(example)
-    for label in filter(_is_long, example.hazards):
-        inside = _centred_in([label], windows)
-        abnormal |= _most_active(inside, windows)
-        known &= ~inside
-    return known | abnormal, abnormal
-
-
 def sampled_windows(examples: Iterable[Example], seed: int) -> Sample:
     """A sample of all the windows whose state is known."""
     sample = Sample([_MOST_NORMAL, _MOST_ABNORMAL], seed)
@@ -234,9 +146,9 @@ def score_states(examples: Iterable[Example], model: StateModel) -> Scores:
         flagged = model.probability(model_inputs(windows, example.category)) > 0.5
         known, abnormal = true_states(example, windows)
         for name, found in (
-            (AS_STORED, _centred_in(stored, windows)),
+            (AS_STORED, centred_in(stored, windows)),
             ("SRBM-GP alone", flagged),
-            ("limits alone", _centred_in(_as_labels(_disturbances(example)), windows)),
+            ("limits alone", centred_in(as_labels(disturbances_in(example)), windows)),
         ):
             results[name].append(np.stack([found, abnormal])[:, known])
         calm, clear = clear_windows(example, windows, aerobatics=False)
@@ -267,13 +179,11 @@ def cross_validate(
     flagged = {
         name: np.zeros(len(inputs), bool) for name in ("SRBM-GP", "PCA-GP", "logistic regression")
     }
-    for train, test in StratifiedGroupKFold(4, shuffle=True, random_state=seed).split(
-        inputs, abnormal, flights
-    ):
+    folds = StratifiedGroupKFold(4, shuffle=True, random_state=seed)
+    for train, test in folds.split(inputs, abnormal, flights):
         model = StateModel.fit(inputs[train], abnormal[train], jitter, seed)
-        scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(
-            inputs[train]
-        )
+        scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler())
+        scaler.fit(inputs[train])
         seen, unseen = scaler.transform(inputs[train]), scaler.transform(inputs[test])
         pca = PCA(3, whiten=True, random_state=seed).fit(seen)
         views = {
@@ -286,8 +196,7 @@ def cross_validate(
         }
         for name, each in views.items():
             flagged[name][test] = each.process.even_odds_probability(each.points) > 0.5
-        regression = LogisticRegression(max_iter=1000, class_weight="balanced").fit(
-            seen, abnormal[train]
-        )
+        regression = LogisticRegression(max_iter=1000, class_weight="balanced")
+        regression.fit(seen, abnormal[train])
         flagged["logistic regression"][test] = regression.predict(unseen)
     return {name: _measures(each, abnormal) for name, each in flagged.items()}, views

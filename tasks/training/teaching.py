@@ -1,4 +1,4 @@
-"""Teaching from users' labels: which stretches become examples, and how far each one reaches."""
+"""Teaching from users' labels: which stretches become examples, and how close a match must be."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -23,18 +23,18 @@ from flightlake.tasks.training.stored_flights import stored_examples
 
 # Every example is searched for in every flight, so a figure keeps only a few that differ.
 _MOST_EXAMPLES, _ALIKE = 12, 0.05
-# Unlabelled flights may hold the figure too. So ordinary flying is taken to begin only with the
-# match that ranks third a flight, and tenth at least.
-_RANK_A_FLIGHT, _LEAST_RANK = 3, 10
+# Unlabelled flights may hold the figure too, so their nearest matches are passed over. The
+# distance to ordinary flying is that of the match ranked three times their number, or tenth.
+_RANK_PER_FLIGHT, _LEAST_RANK = 3, 10
 # A limit as a share of the distance to ordinary flying, and to what a user said is not the figure.
 _SHARE_OF_ORDINARY, _SHARE_OF_REJECTED = 0.36, 0.8
-# A lively figure is the same within this distance, even in a lake that is full of it.
+# The lowest limit for a figure with much motion, even in a lake that is full of it.
 _LEAST_LIMIT = 0.12
-_ORDINARY_FLIGHTS, _MATCHES_A_FLIGHT = 40, 12
+_ORDINARY_FLIGHTS, _MATCHES_PER_FLIGHT = 40, 12
 
 
 def teach(request: Request, current: ManeuverModel) -> ManeuverModel:
-    """The shipped networks with what the request's labels teach, and with nothing lost."""
+    """The model with examples from the request's labels, and the earlier finds that it keeps."""
     new = replace(current, taught=Taught(learn_examples(request, current)))
     before = current if request.builds_on_current else replace(current, taught=Taught())
     return replace(new, taught=replace(new.taught, kept=kept_maneuvers(request, before, new)))
@@ -44,8 +44,10 @@ def learn_examples(request: Request, model: ManeuverModel) -> list[TaughtExample
     """From the labelled flights, with limits set against those and a sample of the others."""
     others = [key for key in flights_served(request) if key not in request.labels]
     unlabelled: FlightLabels = {key: [] for key in others[:_ORDINARY_FLIGHTS]}
-    beside = replace(request, labels=request.labels | unlabelled)
-    return with_limits(choose_examples(stored_examples(request), model), stored_examples(beside))
+    with_unlabelled = replace(request, labels=request.labels | unlabelled)
+    return with_limits(
+        choose_examples(stored_examples(request), model), stored_examples(with_unlabelled)
+    )
 
 
 def choose_examples(flights: Iterable[Example], model: ManeuverModel) -> list[TaughtExample]:
@@ -90,18 +92,18 @@ def with_limits(examples: list[TaughtExample], flights: Iterable[Example]) -> li
         count += 1
         for n, example in enumerate(examples):
             own = [each.span for each in flight.maneuvers if each.label == example.name]
-            spans, distances = example.pattern.nearest(motion, _MATCHES_A_FLIGHT, outside=own)
+            spans, distances = example.pattern.nearest(motion, _MATCHES_PER_FLIGHT, outside=own)
             for (start_s, end_s), distance in zip(spans.tolist(), distances.tolist(), strict=True):
-                denied = _denied(Label(start_s, end_s, example.name), flight)
+                denied = _is_rejected(Label(start_s, end_s, example.name), flight)
                 (rejected if denied else unlabelled)[n].append(distance)
-    rank = max(_RANK_A_FLIGHT * count, _LEAST_RANK)
+    rank = max(_RANK_PER_FLIGHT * count, _LEAST_RANK)
     return [
         replace(example, limit=_limit(example.pattern, sorted(rest + denied)[:rank], denied))
         for example, rest, denied in zip(examples, unlabelled, rejected, strict=True)
     ]
 
 
-def _denied(match: Label, flight: Example) -> bool:
+def _is_rejected(match: Label, flight: Example) -> bool:
     """Whether the labels say that this match is not the figure.
 
     A match on another of the users' own figures does not count, since there the nearer one wins.
