@@ -11,9 +11,9 @@ from flightlake.tasks.fleet.proximity.vertical import height_above_ft
 
 # The distances under which an encounter has severity 1, 2 and 3.
 THRESHOLDS_FT = (500, 300, 100)
-# A formation opens and closes. An encounter ends once they have been this far apart this long.
+# A formation's spacing varies, so an encounter ends only after this long this far apart.
 _APART_FT, _APART_S = 1000, 60
-# Two aircraft close on each other by no more than this in a second.
+# The most that two aircraft can close on each other in one second.
 _CLOSING_FT = 3000
 
 

@@ -39,7 +39,7 @@ def proximity_events(
 
 def _event(meeting: Meeting, zero_s: float, maneuvers: Sequence[Label]) -> Row:
     encounter, other = meeting.encounter, meeting.other
-    # Seconds since 1970 hold no more than microseconds.
+    # A float of seconds since 1970 is accurate only to about a microsecond.
     span = round(encounter.start_s - zero_s, 6), round(encounter.end_s - zero_s, 6)
     during = (each.label for each in maneuvers if shared_s(each.span, span))
     least_ft = math.floor(round(encounter.least_ft, 1))

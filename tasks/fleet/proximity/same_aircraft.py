@@ -9,10 +9,10 @@ from flightlake.numerics.geodesy import least_between
 from flightlake.tasks.fleet.proximity.track import Track, shared_seconds
 from flightlake.tasks.fleet.proximity.vertical import height_above_ft
 
-# Two receivers agree to within about a wingspan, which no formation keeps to from start to end.
-_ONE_PLACE_FT, _ONE_SATELLITE_ALTITUDE_FT, _SHARE = 40, 150, 0.9
-# A recorder's clock wavers by this many seconds about its offset.
-_WAVER_S = 2
+# Two receivers in one aircraft agree to about a wingspan. No formation stays that close throughout.
+_SAME_PLACE_FT, _SAME_ALTITUDE_FT, _SHARE = 40, 150, 0.9
+# A recorder's clock varies by this many seconds about its offset.
+_CLOCK_JITTER_S = 2
 # The tracks are compared at this many instants, and the clocks' offset is sought at this many.
 _INSTANTS, _PROBES = 100, 5
 
@@ -26,14 +26,15 @@ def same_aircraft(a: Track, b: Track) -> bool:
         return False
     known = known[:: len(known) // _INSTANTS + 1]
     apart, in_a, in_b = apart[:, known], *(known + each.during(seconds).start for each in (a, b))
-    if _mostly_within(apart, _ONE_PLACE_FT):
+    if _mostly_within(apart, _SAME_PLACE_FT):
         return not _one_above_the_other(a, b, seconds)
-    # An offset of the clocks would swing round in turns, and close up when they stop.
-    if _mostly_within(apart - np.median(apart, axis=1, keepdims=True), _ONE_PLACE_FT / 2):
+    # A constant gap means two aircraft: one due to the clocks would swing round in turns, and
+    # close when the aircraft stops.
+    if _mostly_within(apart - np.median(apart, axis=1, keepdims=True), _SAME_PLACE_FT / 2):
         return False
     places = a.place_ft[:, in_a]
     return any(
-        _mostly_within(_off_path(places, b, in_b + lag_s), _ONE_PLACE_FT)
+        _mostly_within(_off_path(places, b, in_b + lag_s), _SAME_PLACE_FT)
         for lag_s in _possible_lags_s(places, b, in_b)
     )
 
@@ -52,7 +53,7 @@ def _mostly_within(offsets_ft: Floats, limit_ft: float) -> bool:
 def _one_above_the_other(a: Track, b: Track, seconds: range) -> bool:
     if not (a.by_satellite and b.by_satellite):
         return False
-    apart = np.abs(height_above_ft(a, b, seconds)) > _ONE_SATELLITE_ALTITUDE_FT
+    apart = np.abs(height_above_ft(a, b, seconds)) > _SAME_ALTITUDE_FT
     return bool(apart.mean() > 1 - _SHARE)
 
 
@@ -65,7 +66,7 @@ def _possible_lags_s(places_ft: Floats, track: Track, at: Ints) -> set[int]:
 
 def _off_path(places_ft: Floats, track: Track, at: Ints) -> Floats:
     """From each place to the piece of the track about that second; NaN beyond the track's ends."""
-    seconds = at[:, None] + np.arange(-_WAVER_S, _WAVER_S + 1)
+    seconds = at[:, None] + np.arange(-_CLOCK_JITTER_S, _CLOCK_JITTER_S + 1)
     inside = (seconds[:, 0] >= 0) & (seconds[:, -1] < track.place_ft.shape[1])
     if inside.mean() < 0.5:
         return np.full(places_ft.shape, np.nan)

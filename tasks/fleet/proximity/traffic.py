@@ -41,7 +41,7 @@ class Traffic:
             for near in self._index.near(flight["bounds"])
             for encounter in self._encounters(*sorted((flight["bounds"], near)))
             for other in self._index.flights[near]
-            if _in_one_sky(flight, other) and not same_name(flight, other)
+            if _could_meet(flight, other) and not same_name(flight, other)
         ]
         return sorted(found, key=lambda each: (each.encounter.least_ft, each.other["flight_id"]))
 
@@ -49,11 +49,11 @@ class Traffic:
         """An aircraft with two recorders is met once, as the nearer of its flights."""
         distinct: list[Meeting] = []
         for meeting in self.meetings(flight):
-            if not any(self._are_one(meeting, each) for each in distinct):
+            if not any(self._is_same_meeting(meeting, each) for each in distinct):
                 distinct.append(meeting)
         return distinct
 
-    def _are_one(self, one: Meeting, other: Meeting) -> bool:
+    def _is_same_meeting(self, one: Meeting, other: Meeting) -> bool:
         spans = ((each.encounter.start_s, each.encounter.end_s) for each in (one, other))
         if not shared_s(*spans):
             return False
@@ -69,6 +69,6 @@ class Traffic:
         return find_encounters(a, b) if a and b else []
 
 
-def _in_one_sky(a: Row, b: Row) -> bool:
-    """Each replay of a simulator's mission has one clock, so only one file's aircraft meet."""
+def _could_meet(a: Row, b: Row) -> bool:
+    """Replays of a simulator's mission share their times, so only aircraft in one file meet."""
     return _SIMULATORS.isdisjoint((a["format"], b["format"])) or a["file_hash"] == b["file_hash"]
