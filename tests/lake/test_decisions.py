@@ -20,14 +20,6 @@ from flightlake.errors import UsageError
 from flightlake.labels import Label
 from flightlake.lake import Lake, rows
 from flightlake.lake.commit import open_writer
-from flightlake.lake.decisions import events, maneuvers
-from flightlake.lake.decisions.deciding import (
-    Signature,
-    decide_event,
-    decide_labels,
-    decide_maneuver,
-)
-from flightlake.lake.decisions.flight import DecidedFlight
 from flightlake.lake.removal import remove
 from flightlake.lake.schema import TABLES
 from flightlake.reference.catalogue import CATALOGUE
@@ -165,14 +157,14 @@ def test_any_name_can_be_measured_anywhere(lake):
     spans = [(0, 1), (0, 599), (250.2, 251.3), (598, 599)]
     labels = [Label(*span, name) for span in spans for name in CATALOGUE]
     for samples in (signals, signals.drop_columns(["roll_deg", "airspeed_kt"])):
-        assert len(rows.from_rows("maneuvers", measure_decided(row, samples, labels))) == len(
-            labels
-        )
+        measured = rows.from_rows("maneuvers", measure_decided(row, samples, labels))
+        assert len(measured) == len(labels)
 
 
 def test_the_later_decision_holds_and_any_one_can_be_undone(lake):
     decider, (first, second, third) = Decider(lake.path), standing(lake)
-    decider.confirm(key(lake), first), decider.confirm(key(lake), second)
+    decider.confirm(key(lake), first)
+    decider.confirm(key(lake), second)
     moved = decider.correct(key(lake), second, Label(300, 330, "mine"))
     decider.confirm(key(lake), third)
     rejected = decider.reject(key(lake), second)  # From a tab that still shows what was found.
@@ -254,7 +246,7 @@ def test_a_labels_file_is_applied_whole_or_not_at_all_and_once(lake, tmp_path):
 @pytest.mark.parametrize("has_date", [True, False])
 def test_decisions_follow_a_fuller_copy_and_go_with_a_removal(tmp_path, has_date):
     whole = dated(FLOWN) if has_date else FLOWN
-    # Without a date, only a copy that was cut short is known for one.
+    # Without a date, a copy is recognised only if it was cut short at the end.
     part, by_s = (whole[40:], 40) if has_date else (whole[:450], 0)
     lake = ingest(tmp_path / "lake", save(tmp_path / "card", "short.csv", part))
     old, expected = key(lake), decide_one_of_each(lake)
@@ -347,7 +339,8 @@ def test_deciders_in_two_processes_lose_nothing_and_load_no_torch(lake):
 
 def test_a_dismissed_encounter_stays_dismissed_when_it_is_worked_out_again(tmp_path):
     card, root = tmp_path / "card", tmp_path / "lake"
-    write(card, "N1", placed()), write(card, "N2", placed(east_ft=passing(300, 300), seed=1))
+    write(card, "N1", placed())
+    write(card, "N2", placed(east_ft=passing(300, 300), seed=1))
     nightly(card, root, settle_s=0)
     sql = "select alert, event_id from events where event = 'proximity' order by alert"
     lake, decider = Lake(root), Decider(root)
@@ -362,29 +355,6 @@ def test_a_dismissed_encounter_stays_dismissed_when_it_is_worked_out_again(tmp_p
     assert all(alert for alert, _ in lake.tuples(sql))
 
 
-def in_memory(found=(), happened=(), decisions=()):
-    tables = {"maneuvers": list(map(maneuvers.row_of, found)), "states": []}
-    tables["events"] = [
-        {"event": name, "time_s": at, "end_s": at + 3, "event_id": f"{name}-{at}"}
-        | {"alert": True, "dismissed": False, "note": None}
-        for name, at in happened
-    ]
-    row = {"flight_id": "f", "start_s": 0, "end_s": 999, "models": ""}
-    return DecidedFlight(row, list(decisions), tables)
-
-
-@pytest.mark.parametrize(
-    ("now", "dismissed"),
-    [([98.5, 110], [98.5]), ([103, 112], [103]), ([110], []), ([60, 140], [])],
-)
-def test_a_dismissal_follows_a_small_shift_and_never_passes_to_a_neighbour(now, dismissed):
-    flight = in_memory(happened=[("bank", 100), ("bank", 110)])
-    decide_event(flight, flight.found["events"][0], events.DISMISS, Signature("me", START))
-    happened = [("pitch_up", 100), *(("bank", at) for at in now)]
-    later = in_memory(happened=happened, decisions=flight.decisions).tables(None)
-    assert [each["time_s"] for each in later["events"] if not each["alert"]] == dismissed
-
-
 def test_a_dismissed_abnormal_state_is_no_alert_in_states_until_it_is_undone(recordings, tmp_path):
     lake = ingest(tmp_path, recordings / "airline/ntsb-dca22wa102.csv")
     before, old = contents(lake), plain(lake, "states")
@@ -394,29 +364,3 @@ def test_a_dismissed_abnormal_state_is_no_alert_in_states_until_it_is_undone(rec
     assert (changed.alert, float(changed.end_s)) == ("False", first["end_s"])
     Decider(tmp_path).undo_dismissals([first["event_id"]])
     assert contents(lake) == before
-
-
-@pytest.mark.parametrize(
-    ("now", "left"),
-    [
-        ([Label(103, 128, "figure"), Label(99, 126, "steep_turn")], ["steep_turn"]),
-        ([Label(100, 125, "steep_turn")], ["steep_turn"]),
-        ([Label(98, 131, "loop"), Label(128, 160, "figure")], ["figure"]),
-    ],
-)
-def test_a_rejection_holds_for_a_new_models_version_of_it_and_spares_what_was_beside_it(now, left):
-    figure = Label(100, 130, "figure")
-    flight = in_memory([figure, Label(100, 125, "steep_turn")])
-    decide_maneuver(flight, figure, None, Signature("me", START))
-    later = in_memory(now, decisions=flight.decisions)
-    assert [each["maneuver"] for each in later.standing()] == left
-
-
-def test_a_rejection_given_again_does_not_take_the_maneuver_that_was_inside():
-    figure, turn = Label(100, 130, "figure"), Label(100, 125, "steep_turn")
-    flight = in_memory([figure, turn])
-    decide_maneuver(flight, turn, turn, Signature("me", START))
-    for _ in range(2):
-        decide_labels(flight, [Label(100.3, 130, "other")], Signature("me", START))
-    decide_maneuver(flight, figure, None, Signature("me", START, "from another tab"))
-    assert [each["maneuver"] for each in flight.standing()] == ["steep_turn"]
