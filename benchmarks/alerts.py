@@ -52,9 +52,8 @@ def over_limits(flight, category):
     limits, over = limits_for(category, {}), np.zeros(len(flight.signals), bool)
     for leg in runs(flight.airborne):
         for each in find_disturbances(flight.signals.cut(*leg), limits):
-            over[
-                flight.signals.index(each.start_s - 15) : flight.signals.index(each.end_s + 15)
-            ] = 1
+            first, last = map(flight.signals.index, (each.start_s - 15, each.end_s + 15))
+            over[first:last] = True
     return len(runs(over))
 
 

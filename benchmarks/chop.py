@@ -3,13 +3,12 @@
 import timing  # isort: skip
 
 import numpy as np
-from real_logs import read
+from real_logs import read_flights
 from scipy.interpolate import CubicSpline
 
-from flightlake.formats.recording import Recording, Track
 from flightlake.numerics.arrays import fill_gaps, moving_mean, unwrap
-from flightlake.simulator import RECORDERS, fly_sortie, record
-from flightlake.tasks.cleaning import clean
+from flightlake.simulator import RECORDERS, fly_sortie
+from flightlake.tasks.training.sorties import recorded_flight
 
 CHANNELS = (
     *("normal_g", "lateral_g", "roll_deg", "pitch_deg", "heading_deg"),
@@ -18,7 +17,7 @@ CHANNELS = (
 PIECE_S = 30
 
 
-def quick_part(values, samples):
+def high_pass(values, samples):
     return fill_gaps(values) - moving_mean(fill_gaps(values), samples)
 
 
@@ -26,7 +25,7 @@ def scatter(flight):
     """For each 30 s of steady flight, each channel's RMS about its 9 s mean."""
     signals = flight.signals
     quick = np.array(
-        [quick_part(unwrap(signals[n]) if "heading" in n else signals[n], 9) for n in CHANNELS]
+        [high_pass(unwrap(signals[n]) if "heading" in n else signals[n], 9) for n in CHANNELS]
     )
     steady = moving_mean(flight.airborne * 1.0, 11) == 1
     steady &= (np.abs(moving_mean(signals["roll_deg"], 7)) < 10) & (signals["airspeed_kt"] > 62)
@@ -40,10 +39,10 @@ def lags_s(flight):
     """How far the altitude and the vertical speed follow the satellite altitude."""
     signals, flying = flight.signals, moving_mean(flight.airborne * 1.0, 41) == 1
     time_s, tried_s = signals.time_s, np.arange(-1, 4, 0.1)
-    climb = quick_part(np.gradient(signals["gps_altitude_ft"]), 31)
+    climb = high_pass(np.gradient(signals["gps_altitude_ft"]), 31)
     spline = CubicSpline(time_s, climb)
     for later in (np.gradient(signals["altitude_ft"]), signals["vertical_speed_fpm"]):
-        quick = quick_part(later, 31)[flying]
+        quick = high_pass(later, 31)[flying]
         yield max(tried_s, key=lambda s: np.corrcoef(spline(time_s - s)[flying], quick)[0, 1])
 
 
@@ -59,12 +58,11 @@ def figures(flights):
 
 def simulated(seed):
     sortie = fly_sortie(("c172p", "c172p", "c310")[seed % 3], seed, ["steep_turn"] * 2, [])
-    columns = record(sortie, RECORDERS["garmin"], seed)
-    return clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))[0]
+    return recorded_flight(sortie, RECORDERS["garmin"], seed)
 
 
 if __name__ == "__main__":
-    real = [flight for _, _, flights in read("school/*.gz", "garmin/g1000*") for flight in flights]
+    real = read_flights("school/*.gz", "garmin/g1000*")
     names = [
         *("RMS load, median", "RMS load, 99th percentile"),
         *(f"RMS {name} in chop of 0.07 to 0.1 g" for name in CHANNELS[1:]),

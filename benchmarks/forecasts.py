@@ -6,21 +6,18 @@ import sys
 from collections import defaultdict
 
 import numpy as np
+from real_logs import read_flights
 
-from flightlake.formats import Source, decode
-from flightlake.formats.recording import Recording, Track
 from flightlake.lake.model_store import Pins
-from flightlake.profile import Profile
-from flightlake.simulator import AIRCRAFT, RECORDERS, fly_sortie, record
+from flightlake.simulator import AIRCRAFT, RECORDERS, fly_sortie
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.features import window_features
 from flightlake.tasks.analysis.forecasts import DEFAULT_TARGET, deviations, forecast
 from flightlake.tasks.analysis.model_set import load_models
 from flightlake.tasks.analysis.states import find_states
-from flightlake.tasks.cleaning import clean
 from flightlake.tasks.training import forecast as training
+from flightlake.tasks.training.sorties import recorded_flight
 
-PROFILE = Profile(rate_hz=1, category="transport")
 METHODS = list(dict.fromkeys(["last_value", *(sys.argv[1:] or training.USUAL_METHODS)]))
 
 
@@ -50,8 +47,7 @@ def runaway_elevators(sortie):
 
 def simulated(aircraft, seed, hazards):
     sortie = fly_sortie(aircraft, seed, figures=[], hazards=hazards)
-    columns = record(sortie, RECORDERS["qar"], seed)
-    return clean(Recording("simulated", [Track(columns.pop("time_s"), columns)]))[0], sortie
+    return recorded_flight(sortie, RECORDERS["qar"], seed), sortie
 
 
 def as_routine(flight, category):
@@ -88,9 +84,8 @@ def warning_times(aircraft):
     )
 
 
-def main():
-    logs = sorted(timing.RECORDINGS.glob("airline/6*.csv"))
-    flights = [flight for log in logs for flight in clean(decode(Source.read(log, PROFILE)))]
+def report_real_flights():
+    flights = read_flights("airline/6*.csv")
     (by_method, choices), rows, last_value = left_out(flights), [], None
     for method, made in by_method.items():
         scores = training.errors(
@@ -109,7 +104,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    report_real_flights()
     timing.heading("Simulated runaway elevators")
     timing.table(
         ["type", "runaways", "raised within 5 s", "within 10 s", "median delay, s"],

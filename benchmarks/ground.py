@@ -1,6 +1,6 @@
 """Lift-offs, touchdowns, go-arounds, runways and height against the school flights' labels.
 
-python benchmarks/ground.py ../shared/recordings/school
+python benchmarks/ground.py $FLIGHTLAKE_RECORDINGS/school
 """
 
 import gzip

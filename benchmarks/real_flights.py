@@ -10,16 +10,19 @@ from flightlake.tasks import analyze
 SWITCHES = ("WOW", "RALT", "WEIGHT ON WHEELS")
 
 
-def row(log):
+def rows(log):
     tables = analyze(log, Profile(rate_hz=1))
     for flight in tables["flights"].itertuples():
-        abnormal = tables["states"].query("state == 'abnormal'")
-        found = Counter(tables["maneuvers"].maneuver)
+        states, maneuvers, events = (
+            tables[name][tables[name].flight_id == flight.flight_id]
+            for name in ("states", "maneuvers", "events")
+        )
+        abnormal, found = states.query("state == 'abnormal'"), Counter(maneuvers.maneuver)
         yield (
             log.stem,
             flight.airborne_s / 3600,
             flight.landings,
-            (tables["events"].event == "go_around").sum(),
+            (events.event == "go_around").sum(),
             f"{(abnormal.end_s - abnormal.start_s).sum() / flight.airborne_s:.1%}",
             ", ".join(f"{count} {name}" for name, count in found.most_common()),
         )
@@ -42,7 +45,7 @@ if __name__ == "__main__":
     ]
     timing.heading("Real flights")
     header = ["file", "hours", "landings", "go-arounds", "abnormal", "maneuvers"]
-    timing.table(header, (each for log in logs for each in row(log)))
+    timing.table(header, (each for log in logs for each in rows(log)))
     timing.heading("With the air/ground switch and radio altitude withheld")
     timing.table(
         ["file", "lift-off, s", "touchdown, s"],

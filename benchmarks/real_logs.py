@@ -13,7 +13,7 @@ PROFILE = Profile(rate_hz=1, ignore=["AltAGL"])
 
 
 def read(*patterns):
-    """Each file's name, recording and flights."""
+    """Each file's name, recording and flights. A file that cannot be read is left out."""
     for log in sorted(log for pattern in patterns for log in timing.RECORDINGS.glob(pattern)):
         try:
             content = gzip.decompress(log.read_bytes()) if log.suffix == ".gz" else log.read_bytes()
@@ -21,3 +21,7 @@ def read(*patterns):
             yield log.name, recording, clean(recording)
         except RecordingError:
             continue
+
+
+def read_flights(*patterns):
+    return [flight for _, _, flights in read(*patterns) for flight in flights]

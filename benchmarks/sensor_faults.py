@@ -2,40 +2,37 @@
 
 import timing  # isort: skip
 
-import gzip
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from real_logs import read_flights
 
-from flightlake.formats import Source, decode
-from flightlake.profile import Profile
-from flightlake.tasks.cleaning import clean
 from flightlake.tasks.cleaning.sensors import check_sensors
 
 PLACES = 5
 
 
 def held(*names, value=None, seconds=600):
-    def harm(channels, at):
+    def inject(channels, at):
         for name in names:
             channels[name][at : at + seconds] = channels[name][at] if value is None else value
 
-    return harm
+    return inject
 
 
 def shifted(name, by, seconds=10**6):
-    def harm(channels, at):
+    def inject(channels, at):
         channels[name][at : at + seconds] += by
 
-    return harm
+    return inject
 
 
 def reversed_sign(name):
-    def harm(channels, at):
+    def inject(channels, at):
         channels[name] *= -1
 
-    return harm
+    return inject
 
 
 def trapped_air(channels, at):
@@ -61,15 +58,9 @@ FAULTS = {
 }
 
 
-def real_flights():
-    folder = timing.RECORDINGS
-    for path in [*folder.glob("school/*.gz"), *folder.glob("garmin/g1000-c172-*")]:
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        yield from clean(decode(Source(path.name, data, Profile())))
-
-
 def main():
-    flights, rng, found = list(real_flights()), np.random.default_rng(0), Counter()
+    flights = read_flights("school/*.gz", "garmin/g1000-c172-*")
+    rng, found = np.random.default_rng(0), Counter()
     seconds = timing.best_s(lambda: [check_sensors(flight.signals) for flight in flights])
     hours = sum(len(flight.signals) for flight in flights) / 3600
     print(f"{1000 * seconds / hours:.1f} ms a recorded hour")
@@ -78,9 +69,9 @@ def main():
     for flight in flights:
         flying = np.flatnonzero(flight.airborne)
         for at in rng.choice(flying[flying < flying[-1] - 600], PLACES):
-            for name, (harm, word) in FAULTS.items():
+            for name, (inject, word) in FAULTS.items():
                 channels = {n: values.copy() for n, values in flight.signals.channels.items()}
-                harm(channels, at)
+                inject(channels, at)
                 _, faults = check_sensors(replace(flight.signals, channels=channels))
                 found[name] += any(word in fault.message for fault in faults)
     for name in FAULTS:
