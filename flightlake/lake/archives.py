@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.rows import among
 from flightlake.storage.locations import lineage
+from flightlake.storage.s3 import SCHEME
 
 # The `format` of a file whose members have rows of their own.
 ARCHIVES = ("zip", "tar", "gzip", "bzip2", "xz", "sheets")
@@ -33,13 +35,32 @@ def is_opened(row: FileRow) -> bool:
 
 
 def members_of(files: pa.Table, paths: Collection[str]) -> set[str]:
-    """The paths of everything inside those of `paths` that are archives."""
+    """The paths of everything below those of `paths` that are archives."""
     archives = set(files.filter(among(files, "format", ARCHIVES))["path"].to_pylist()) & set(paths)
     if not archives:
         return set()
     return {p for p in files["path"].to_pylist() if not archives.isdisjoint(lineage(p)[:-1])}
 
 
-def with_archives(paths: Iterable[str]) -> set[str]:
-    """These paths and all above them, among which is any archive that holds one."""
-    return {each for path in paths for each in lineage(path)}
+class Archives:
+    """Which archives hold each path of `files`.
+
+    To lie below a file's path is not enough, since in a bucket `a` and `a/b` can both be objects.
+    """
+
+    def __init__(self, files: pa.Table) -> None:
+        self._archives = set(files["path"].filter(among(files, "format", ARCHIVES)).to_pylist())
+        # An object has no change time, and its members have one.
+        objects = pc.and_(pc.starts_with(files["path"], SCHEME), files["changed_time"].is_null())
+        self._objects = set(files["path"].filter(objects).to_pylist() if self._archives else ())
+
+    def holding(self, path: str) -> list[str]:
+        """The innermost first."""
+        found = [path]
+        for above in lineage(path)[-2::-1] if self._archives else ():
+            if above in self._archives and found[-1] not in self._objects:
+                found.append(above)
+        return found[1:]
+
+    def with_holders(self, paths: Iterable[str]) -> set[str]:
+        return {each for path in paths for each in (path, *self.holding(path))}

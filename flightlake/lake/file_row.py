@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+IN_GLACIER = "is archived in Glacier; restore it, and the next run will read it"
+
 
 class Status(StrEnum):
     PROCESSED = "processed"
@@ -36,9 +38,20 @@ class FileInfo:
         """What differs once the file has been written to."""
         return self.size_bytes, self.modified_time, self.changed_time
 
+    @property
+    def version(self) -> datetime | None:
+        """Tells one copy of an archive from the next. An object has no change time."""
+        return self.changed_time or self.modified_time
+
     def member(self, path: str, size_bytes: int | None, modified: datetime | None) -> "FileInfo":
-        """A file inside this archive. It carries the archive's change time."""
-        return replace(self, path=path, size_bytes=size_bytes, modified_time=modified)
+        """A file inside this archive. Its change time is the archive's `version`."""
+        return replace(
+            self,
+            path=path,
+            size_bytes=size_bytes,
+            modified_time=modified,
+            changed_time=self.version,
+        )
 
     def mark(self, status: Status, reason: str | None = None) -> "FileRow":
         known = {name: getattr(self, name) for name in _INFO_COLUMNS}

@@ -1,26 +1,42 @@
 """The `files` table: what became of each file, and which are to be read again."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from flightlake.lake import rows
-from flightlake.lake.archives import members_of, with_archives
-from flightlake.lake.file_row import FileRow, Status
+from flightlake.lake.archives import Archives, members_of
+from flightlake.lake.file_row import IN_GLACIER, FileRow, Status
 from flightlake.lake.rows import among, without
 from flightlake.lake.split_logs import with_later_files
 from flightlake.lake.tables import Tables
-from flightlake.storage.locations import lineage
 
 REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
 _READ_WELL = (Status.PROCESSED, Status.DUPLICATE)
 _DUPLICATE = "another file holds the same flight; the duplicates table says which"
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def file_rows(files: pa.Table) -> list[FileRow]:
-    return [FileRow(**row | {"status": Status(row["status"])}) for row in files.to_pylist()]
+    columns = (_values(files, field.name) for field in fields(FileRow))
+    return [
+        FileRow(*info, status=Status(status), reason=reason, left_out=left_out)
+        for *info, status, reason, left_out in zip(*columns, strict=True)
+    ]
+
+
+def _values(files: pa.Table, name: str) -> list[Any]:
+    """Arrow's own conversion of times takes most of a night's plan on a large lake."""
+    if name not in files.column_names:
+        return [None] * len(files)
+    if not pa.types.is_timestamp(files[name].type):
+        return list(files[name].to_pylist())
+    spans: list[timedelta | None] = files[name].to_numpy().view("m8[us]").tolist()
+    return [None if each is None else _EPOCH + each for each in spans]
 
 
 def as_table(files: Iterable[FileRow]) -> pa.Table:
@@ -29,25 +45,38 @@ def as_table(files: Iterable[FileRow]) -> pa.Table:
 
 def with_arrivals(files: pa.Table, arrived: Sequence[FileRow]) -> pa.Table:
     """These rows in place of any at their paths, and of an archive's former members."""
-    paths = {row.path for row in arrived}
-    ranged = files.filter(among(files, "path", [row.path for row in arrived if row.left_out]))
-    earlier = {row.path: row for row in file_rows(ranged)}
-    arrived = [_with_earlier_ranges(row, earlier.get(row.path)) for row in arrived]
-    # A member carries its archive's change time, which tells those of this reading from the rest.
-    times = {row.path: row.changed_time for row in arrived}
-    members = files.filter(among(files, "path", members_of(files, paths)))
-    former = {
-        row["path"]
-        for row in members.select(["path", "changed_time"]).to_pylist()
-        if row["changed_time"] not in filter(None, map(times.get, lineage(row["path"])[:-1]))
-    }
-    staying = without(files, "path", paths | former)
-    return pa.concat_tables([staying, as_table(arrived)])
+    # In a bucket, an object and an archive's member can have one path.
+    by_path = {row.path: row for row in arrived}
+    for earlier in file_rows(files.filter(among(files, "path", by_path))):
+        if _only_archived_since(row := by_path[earlier.path], earlier):
+            del by_path[row.path]
+        elif row.left_out:
+            by_path[row.path] = _with_earlier_ranges(row, earlier)
+    staying = without(files, "path", by_path.keys() | _former_members(files, by_path))
+    return pa.concat_tables([staying, as_table(by_path.values())])
 
 
-def _with_earlier_ranges(row: FileRow, earlier: FileRow | None) -> FileRow:
+def _only_archived_since(row: FileRow, earlier: FileRow) -> bool:
+    """A file that was read and has since gone to Glacier keeps its row, as a deleted one does."""
+    was_read = earlier.stamp == row.stamp and earlier.hash and earlier.profile_hash
+    return bool(was_read and row.reason == f"it {IN_GLACIER}")
+
+
+def _former_members(files: pa.Table, arrived: Mapping[str, FileRow]) -> set[str]:
+    """The members of earlier copies of the archives that have arrived."""
+    if not (below := members_of(files, arrived)):
+        return set()
+    archives, former = Archives(files), set()
+    for member in file_rows(files.filter(among(files, "path", below))):
+        versions = {arrived[a].version for a in archives.holding(member.path) if a in arrived}
+        if versions and member.changed_time not in versions:
+            former.add(member.path)
+    return former
+
+
+def _with_earlier_ranges(row: FileRow, earlier: FileRow) -> FileRow:
     """What another range of dates took from the same bytes is not left out."""
-    if not earlier or (earlier.hash, earlier.profile_hash) != (row.hash, row.profile_hash):
+    if (earlier.hash, earlier.profile_hash) != (row.hash, row.profile_hash):
         return row
     if earlier.status in (Status.REJECTED, Status.GROUND_ONLY) or row.status == Status.REJECTED:
         return row
@@ -69,14 +98,15 @@ def with_duplicates_marked(files: pa.Table, flights: pa.Table, copies: pa.Table)
 
 
 def mark_to_read_again(files: pa.Table, paths: Collection[str]) -> pa.Table:
-    return updated(files, among(files, "path", with_archives(paths)), profile_hash=None)
+    marked = Archives(files).with_holders(paths) if paths else ()
+    return updated(files, among(files, "path", marked), profile_hash=None)
 
 
 def marked_to_read_again(tables: Tables) -> set[str]:
     """The paths that `mark_to_read_again` was given, and any archive that holds one."""
-    files = tables.read("files", ["path", "hash", "profile_hash"])
+    files = tables.read("files", ["path", "hash", "profile_hash", "format", "changed_time"])
     marked = pc.and_(files["profile_hash"].is_null(), files["hash"].is_valid())
-    return with_archives(files.filter(marked)["path"].to_pylist())
+    return Archives(files).with_holders(files["path"].filter(marked).to_pylist())
 
 
 def is_source_of(files: pa.Table, flights: pa.Table) -> pa.Array:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from flightlake.errors import UsageError
 from flightlake.profile.analysis import AnalysisSettings
-from flightlake.profile.decoding import AttachedFile, DecodingSettings
+from flightlake.profile.decoding import AttachedFile, DecodingSettings, with_slashes
 from flightlake.reference.aircraft import AircraftType
 from flightlake.reference.envelope import LIMITS
 from flightlake.reference.rules import parameters_named
@@ -49,6 +49,16 @@ def load_profile(path: Path) -> Profile:
 def parse_profile(name: str, data: bytes, read_beside: Callable[[str], bytes]) -> Profile:
     what = f"the profile {name}"
     return profile_from_dict(parse_toml(what, data), what, read_beside)
+
+
+def files_named(data: bytes) -> list[str]:
+    """The names that `parse_profile` would give to `read_beside`."""
+    try:
+        settings = parse_toml("the profile", data)
+    except UsageError:
+        return []
+    names = map(settings.get, ("layout", "roster", "strips"))
+    return [with_slashes(name) for name in names if isinstance(name, str)]
 
 
 def profile_from_dict(

@@ -65,10 +65,15 @@ def aircraft_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.upper()).lstrip("0") or name
 
 
+def with_slashes(name: str | Path) -> str:
+    """A profile may have been written on Windows."""
+    return str(name).replace("\\", "/")
+
+
 def _read_beside(name: str | Path, info: ValidationInfo) -> bytes:
     """A file that a profile names."""
     read = info.context or (lambda name: read_settings(str(info.field_name), Path(name)))
-    return read(str(name).replace("\\", "/"))
+    return read(with_slashes(name))
 
 
 class DecodingSettings(FleetSettings):

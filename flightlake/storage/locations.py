@@ -1,6 +1,7 @@
 """Where recordings lie: a path on a disk, or an `s3://` URL. Both are plain text here."""
 
 import errno
+import hashlib
 import os
 import posixpath
 import re
@@ -20,6 +21,7 @@ from flightlake.storage import s3
 LAKE_MARKER = "_flightlake.json"
 # What trying again cannot mend. Any other error is the disk's or the network's, and may pass.
 _PERMANENT = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, s3.ARCHIVED)
+_BLOCK_BYTES = 2**24
 
 Location = Path | s3.Url
 
@@ -66,6 +68,8 @@ def shown(path: str) -> str:
 
 def on_disk(path: str) -> str:
     """The reverse of `shown`."""
+    if "\\" not in path or is_url(path):
+        return path
     return re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), path)
 
 
@@ -100,6 +104,26 @@ def open_file(path: str) -> IO[bytes]:
     return s3.download(path) if is_url(path) else Path(path).open("rb")
 
 
+def open_in_parts(path: str, size_bytes: int) -> IO[bytes]:
+    """Unlike `open_file`, this fetches from a bucket only what is read."""
+    return s3.open_in_parts(path, size_bytes) if is_url(path) else Path(path).open("rb")
+
+
+def digest_of(path: str, size_bytes: int) -> str:
+    """The SHA-256 of that many of a file's first bytes."""
+    digest = hashlib.sha256()
+    with open_in_parts(path, size_bytes) as file:
+        while block := file.read(min(size_bytes, _BLOCK_BYTES)):
+            digest.update(block)
+            size_bytes -= len(block)
+    return digest.hexdigest()
+
+
+def folder_of(path: str) -> str:
+    """In a bucket `a//b` lies in `a/`, which is not `a`."""
+    return path.rpartition("/")[0] or "/"
+
+
 def walk(path: str) -> Iterator[Listed]:
     """The files at or below a path, in name order. It raises if the path itself is not there."""
     if is_url(path):
@@ -120,10 +144,11 @@ def _walk_bucket(url: str) -> list[Listed]:
     if not found and s3.address(url)["Key"]:
         raise FileNotFoundError(errno.ENOENT, "No such object or prefix", url)
     # An empty object that is named like a prefix, or ends in a slash, only stands for a folder.
-    folders = {above for each in found for above in lineage(each.path)[:-1]}
+    parents = {folder_of(each.path) for each in found}
+    folders = {above for parent in parents for above in lineage(parent)}
     files = [e for e in found if e.size_bytes or not (e.path in folders or e.path.endswith("/"))]
-    lakes = {posixpath.dirname(e.path) for e in files if e.path.endswith(f"/{LAKE_MARKER}")}
-    return [each for each in files if not lakes or lakes.isdisjoint(lineage(each.path))]
+    lakes = {folder_of(e.path) for e in files if e.path.endswith(f"/{LAKE_MARKER}")}
+    return [each for each in files if not lakes or lakes.isdisjoint(lineage(each.path)[:-1])]
 
 
 def _walk_folder(folder: str, seen: set[str]) -> Iterator[Listed]:

@@ -20,7 +20,7 @@ from flightlake.errors import (
 from flightlake.flight import Flight
 from flightlake.formats import recordings
 from flightlake.formats.columns import Headings, UnclearColumnsError
-from flightlake.formats.containers import Entry, ProfiledSource, entries
+from flightlake.formats.containers import Entry, ProfiledSource, entries, member_entries
 from flightlake.formats.identity import from_roster
 from flightlake.formats.recording import Recording
 from flightlake.lake.archives import archive_row
@@ -34,13 +34,15 @@ from flightlake.models.networks import Device
 from flightlake.profile import Profile
 from flightlake.storage.locations import open_file
 from flightlake.storage.read_errors import raising_read_errors
+from flightlake.storage.s3 import ARCHIVED
 from flightlake.tasks.analysis.model_set import load_models
 from flightlake.tasks.analysis.pipeline import Tables, analyze_flight
 from flightlake.tasks.cleaning import clean, timed
 from flightlake.tasks.context import find_context
+from flightlake.tasks.ingest.archive_content import archive_content
 from flightlake.tasks.ingest.flight_row import flight_row, signal_rows
 from flightlake.tasks.ingest.parameters import parameter_rows
-from flightlake.tasks.planning.jobs import ReadJob
+from flightlake.tasks.planning.jobs import ReadJob, mark_unreadable
 
 # What the caller makes of one flight's tables.
 Kept = TypeVar("Kept")
@@ -67,17 +69,37 @@ def read_file(
     Each flight's tables go to `keep` as they are made, so a dump's need not all be in memory.
     A failing disk or a lack of memory is no fault of the content, so those errors are raised.
     """
-    with raising_read_errors(open_file(job.location)) as stream:
-        yield from read_stream(job, stream, pins, keep, device)
+    if job.members:
+        with archive_content(job.location, job.file) as content:
+            found = member_entries(content, job.members, job.overrides)
+            yield from _outcomes(job, found, pins, keep, device)
+        return
+    try:
+        file = open_file(job.location)
+    except RecordingError as error:  # It is too large to download.
+        yield _failed(job.file, error, [])
+    except OSError as error:
+        if error.errno != ARCHIVED:
+            raise
+        yield FileOutcome(mark_unreadable(job.file, error), [])
+    else:
+        with raising_read_errors(file) as stream:
+            yield from read_stream(job, stream, pins, keep, device)
 
 
 def read_stream(
     job: ReadJob, stream: IO[bytes], pins: Pins, keep: Callable[[Tables], Kept], device: Device
 ) -> Iterator[FileOutcome[Kept]]:
     source = ProfiledSource(job.file.path, stream, job.profile)
+    return _outcomes(job, entries(source, job.overrides), pins, keep, device)
+
+
+def _outcomes(
+    job: ReadJob, found: Iterator[Entry], pins: Pins, keep: Callable[[Tables], Kept], device: Device
+) -> Iterator[FileOutcome[Kept]]:
     rows: list[FileRow] = []
     try:
-        for entry in entries(source, job.overrides, {each.path for each in job.members}):
+        for entry in found:
             file = replace(job.file, hash=entry.hash, format=entry.container)
             if entry.path != job.file.path:
                 file = file.member(entry.path, entry.size_bytes, entry.modified_time)

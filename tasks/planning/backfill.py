@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from flightlake.errors import UsageError
+from flightlake.lake.archives import ARCHIVES
 from flightlake.lake.dates import Dates
 from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.model_store import ModelStore, Pins
@@ -53,14 +54,16 @@ class BackfillPlanner:
 
     def refreshes(self, tables: Tables, pins: Pins, awaited: Collection[str]) -> RefreshPlan:
         """The stale flights, but for those whose own bytes are in a file yet to be read."""
-        files = tables.read("files", ["path", "hash", "status"]).to_pylist()
+        files = tables.read("files", ["path", "hash", "status", "format"]).to_pylist()
         statuses = {(row["path"], row["hash"]): row["status"] for row in files}
         plan, stale, awaited = RefreshPlan(), {}, set(awaited)
+        # In a bucket, what lies below a plain file's path has nothing to do with that file.
+        above = awaited - {row["path"] for row in files if row["format"] not in ARCHIVES}
         check = StalenessCheck(pins, *self._given)
         for flight, staleness in stale_flights(tables, check, self._dates):
             path = flight["path"]
             status = statuses.get((path, flight["file_hash"]))
-            if status and not awaited.isdisjoint(lineage(path)):
+            if status and (path in awaited or (above and not above.isdisjoint(lineage(path)))):
                 continue
             if isinstance(staleness, str):
                 plan.deferred[path] = staleness
@@ -89,7 +92,7 @@ def _as_before(found: Found, history: LakeHistory, check: StalenessCheck) -> Fou
 
 def _if_due(row: FileRow, history: LakeHistory, check: StalenessCheck) -> Found | None:
     """A file outside the archive. It is looked at only if its row shows a reason to read it."""
-    member = any(each in history.rows for each in lineage(row.path)[:-1])
+    member = history.archives.holding(row.path)
     unwanted = row.left_out and row.status == Status.IGNORED
     if member or unwanted or (profiles := _profiles(row, check)) is None:
         return None

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def find_jobs(
     missing_ok: bool = False,
 ) -> list[Found]:
     """One job for each file at or below these paths, under `profile` or else its nearest."""
-    profiles, jobs = Profiles(profile, layout), dict[str, Found]()
+    profiles, found = Profiles(profile, layout), dict[str, Listed]()
     if profiles.overrides.layout:
         load_layout(profiles.overrides.layout)  # A wrong one is the command's fault, not a file's.
     for path in paths:
@@ -50,10 +51,11 @@ def find_jobs(
             if isinstance(error, FileNotFoundError | NotADirectoryError) and not missing_ok:
                 raise UsageError(f"there is no file or folder {path}") from None
             listing = [Listed(top, kind="folder", error=error)]
-        if is_url(top):
-            profiles.find_in_listing(top, [each.path for each in listing])
-        jobs |= {each.path: job_for(each, profiles) for each in listing}
-    return list(jobs.values())
+        else:
+            if is_url(top):
+                profiles.add_listing(top, (each.path for each in listing))
+        found |= {each.path: each for each in listing}
+    return [job_for(each, profiles) for each in found.values()]
 
 
 def _listing(top: str) -> list[Listed]:
@@ -61,31 +63,41 @@ def _listing(top: str) -> list[Listed]:
 
 
 def job_for(listed: Listed, profiles: Profiles) -> Found:
-    error: OSError | UsageError | None = listed.error
+    if listed.error:
+        return _not_listed(listed, listed.error)
     try:
-        applied = None if error else profiles.of(listed.path)
-    except (OSError, UsageError) as unreadable_profile:
-        applied, error = None, unreadable_profile
-    digest, origin = (applied.digest, applied.origin.text) if applied else (None, None)
-    file = FileInfo(shown(listed.path), *listed.stamp, digest, origin, DECODER_VERSION)
-    if applied and listed.kind == "file":
-        return ReadJob(listed.path, file, applied.profile, profiles.overrides, _ALL_DATES)
-    if error is None:
+        applied = profiles.of(listed.path)
+    except UsageError as error:
+        return _info(listed).mark(Status.REJECTED, str(error))
+    except OSError as error:
+        return mark_unreadable(_info(listed), error, f"its profile's file {error.filename}")
+    file = _info(listed, applied.digest, applied.origin.text)
+    if listed.kind != "file":
         return file.mark(Status.IGNORED, "it is a device or pipe, not a file")
-    if isinstance(error, UsageError):
-        return file.mark(Status.REJECTED, str(error))
+    settings = applied.profile, profiles.overrides
+    return ReadJob(listed.path, file, *settings, _ALL_DATES, denied_profiles=applied.denied)
+
+
+def _info(listed: Listed, digest: str | None = None, origin: str | None = None) -> FileInfo:
+    return FileInfo(shown(listed.path), *listed.stamp, digest, origin, DECODER_VERSION)
+
+
+def _not_listed(listed: Listed, error: OSError) -> FileRow:
+    file = _info(listed)
     if listed.kind == "folder":
         return file.mark(Status.DEFERRED, f"it could not be listed ({error.strerror or error})")
-    if isinstance(listed.error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError):
         return file.mark(Status.REJECTED, "it is a link to a file that is not there")
     return mark_unreadable(file, error)
 
 
 def is_folder(path: str | Path) -> bool:
-    try:
-        return look_at(absolute(path)).kind == "folder"
-    except FileNotFoundError:
-        return False
+    """In a bucket, whether any object lies below it. What cannot be looked at is not one."""
+    with suppress(OSError):
+        if is_url(top := absolute(path)):
+            return [each.path for each in walk(top)] != [top]
+        return look_at(top).kind == "folder"
+    return False
 
 
 def require_one_file(file: Path) -> None:

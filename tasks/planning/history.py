@@ -1,20 +1,21 @@
 """What the lake knows of each file, read once for a whole plan."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 
-from flightlake.lake.archives import with_archives
+from flightlake.lake.archives import Archives
 from flightlake.lake.dates import Dates, day_of
 from flightlake.lake.duplicates import COPY
 from flightlake.lake.file_row import Status
 from flightlake.lake.file_table import file_rows
 from flightlake.lake.profile_origin import ProfileOrigin
-from flightlake.lake.rows import Row
 from flightlake.lake.tables import Tables
 from flightlake.storage.locations import lineage
 from flightlake.tasks.planning.decide import FileHistory
-from flightlake.tasks.planning.jobs import RULES
-from flightlake.tasks.planning.profiles import AppliedProfile, inherited_profile
+from flightlake.tasks.planning.jobs import RULES, ReadJob
+from flightlake.tasks.planning.profiles import inherited_profile
 from flightlake.tasks.planning.staleness import StalenessCheck, stale_flights
 
 _NO_DAYS = frozenset[str]()
@@ -34,14 +35,15 @@ class LakeHistory:
         refreshes_rules: bool = False,
     ) -> None:
         self._tables, self.dates = tables, dates or Dates()
-        self.rows = {row.path: row for row in file_rows(tables.read("files"))}
-        rows = self.rows.values()
-        self._marked = with_archives(row.path for row in rows if row.profile_hash is None)
-        self._rejected = with_archives(row.path for row in rows if row.status == Status.REJECTED)
-        self._stale = with_archives(
+        files = tables.read("files")
+        self.rows, self.archives = {row.path: row for row in file_rows(files)}, Archives(files)
+        rows, with_holders = self.rows.values(), self.archives.with_holders
+        self._marked = with_holders(row.path for row in rows if row.profile_hash is None)
+        self._rejected = with_holders(row.path for row in rows if row.status is Status.REJECTED)
+        self._stale = with_holders(
             self._sources_of_stale(staleness, refreshes_rules) if staleness else ()
         )
-        self.left_out = _by_archive_too(
+        self.left_out = self._by_file(
             (row.path, day) for row in rows if row.left_out for day in row.left_out.split(",")
         )
         # Flights' dates matter only where a range of dates is or was asked for.
@@ -49,11 +51,14 @@ class LakeHistory:
         flights = tables.read(
             "flights", ["path", "takeoff_time", "start_time"], months=None if ranged else ()
         )
-        self.days = _by_archive_too((f["path"], day_of(f)) for f in flights.to_pylist() if ranged)
-        self._heirs = _by_archive_too(
-            (row.path, row.path) for row in rows if ProfileOrigin.parse(row.profile_from).inherited
-        )
+        self.days = self._by_file((each["path"], day_of(each)) for each in flights.to_pylist())
         self.without_profile = set[str]()
+
+    @cached_property
+    def profiles_used(self) -> set[str | None]:
+        origins = {row.profile_from for row in self.rows.values()}
+        origins.update(self._tables.read("flights", ["profile_from"])[0].unique().to_pylist())
+        return {ProfileOrigin.parse(each).nearest for each in origins}
 
     def of(self, path: str) -> FileHistory | None:
         if (row := self.rows.get(path)) is None:
@@ -68,21 +73,27 @@ class LakeHistory:
             profile_is_gone=path in self.without_profile,
         )
 
-    def inherited_profiles(self, path: str) -> dict[tuple[str, str | None], AppliedProfile]:
-        """Those of the file or its members, by path and hash."""
-        heirs = (self.rows[each] for each in self._heirs.get(path, ()))
-        return {
-            (row.path, row.hash): inherited_profile(ProfileOrigin.parse(row.profile_from))
-            for row in heirs
-        }
-
-    def stored_flights(self, paths: Collection[str]) -> dict[str, list[Row]]:
-        """The flights that came from each of these files or from its members."""
-        found, known = defaultdict(list), self.rows.keys() & paths
-        for flight in self._tables.read("flights", COPY).to_pylist() if known else ():
+    def with_earlier_readings(self, jobs: Sequence[ReadJob]) -> list[ReadJob]:
+        """Each job with the flights that its files gave before, and the profiles they inherit."""
+        paths = [[each.path for each in job.files] for job in jobs]
+        if not (known := self.rows.keys() & {path for each in paths for path in each}):
+            return list(jobs)
+        flights, heirs, profile_of = defaultdict(list), defaultdict(list), cache(inherited_profile)
+        for flight in self._tables.read("flights", COPY).to_pylist():
             for path in known.intersection(lineage(flight["path"])):
-                found[path].append(flight)
-        return found
+                flights[path].append(flight)
+        for row in self.rows.values():
+            if (origin := ProfileOrigin.parse(row.profile_from)).inherited:
+                for path in known.intersection(lineage(row.path)):
+                    heirs[path].append(((row.path, row.hash), profile_of(origin)))
+        return [
+            replace(
+                job,
+                stored_flights=[flight for path in own for flight in flights[path]],
+                inherited=dict(heir for path in own for heir in heirs[path]),
+            )
+            for job, own in zip(jobs, paths, strict=True)
+        ]
 
     def _sources_of_stale(self, staleness: StalenessCheck, refreshes_rules: bool) -> list[str]:
         """Paths that still have the bytes from which a stale flight came, and could be read."""
@@ -95,11 +106,10 @@ class LakeHistory:
             and row.status != Status.REJECTED
         ]
 
-
-def _by_archive_too(pairs: Iterable[tuple[str, str]]) -> dict[str, frozenset[str]]:
-    """The values of each path, gathered also under every archive or folder above it."""
-    found = defaultdict(set)
-    for path, value in pairs:
-        for each in lineage(path):
-            found[each].add(value)
-    return {path: frozenset(values) for path, values in found.items()}
+    def _by_file(self, days: Iterable[tuple[str, str]]) -> dict[str, frozenset[str]]:
+        """The days of each path, gathered also under every archive that holds it."""
+        found = defaultdict(set)
+        for path, day in days:
+            for each in (path, *self.archives.holding(path)):
+                found[each].add(day)
+        return {path: frozenset(each) for path, each in found.items()}

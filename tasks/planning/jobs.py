@@ -3,17 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from flightlake.lake.dates import Dates
-from flightlake.lake.file_row import FileInfo, FileRow, Status
+from flightlake.lake.file_row import IN_GLACIER, FileInfo, FileRow, Status
 from flightlake.lake.rows import Row
 from flightlake.lake.staging import StagedFile, StagedFlight
 from flightlake.profile import Overrides, Profile
 from flightlake.storage.locations import is_permanent
+from flightlake.storage.s3 import ARCHIVED
 from flightlake.tasks.planning.profiles import AppliedProfile
+
+if TYPE_CHECKING:  # `status` has no use for the decoders.
+    from flightlake.formats.containers import Member
 
 # The cause of a refresh that needs no model.
 RULES = "rules"
+_SKIPPING_IS_FASTER = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +32,11 @@ class ReadJob:
     profile: Profile
     overrides: Overrides
     dates: Dates
-    members: tuple[FileInfo, ...] = ()
+    members: "tuple[Member, ...]" = ()
+    # Of a compressed tar, how much may have to be decompressed to reach those members.
+    skipped_bytes: int = 0
+    # The places nearer to the file than its profile, where a bucket refused to say if there is one.
+    denied_profiles: tuple[str, ...] = ()
     # The hash of the bytes that were read at this path before, if the file still begins with them.
     grown_from: str | None = None
     # The profile that a moved or copied file takes from its original, by its path and hash.
@@ -36,7 +46,15 @@ class ReadJob:
 
     @property
     def size_bytes(self) -> int:
-        return sum(each.size_bytes or 0 for each in self.members or [self.file])
+        """The size of a plain file that would take as long."""
+        sizes = [each.size_bytes for each in self.members] or [self.file.size_bytes]
+        return sum(filter(None, sizes)) + self.skipped_bytes // _SKIPPING_IS_FASTER
+
+    @property
+    def files(self) -> list[FileInfo]:
+        """Its members, or else the file itself."""
+        members = (self.file.member(m.path, m.size_bytes, m.modified_time) for m in self.members)
+        return list(members) or [self.file]
 
     @property
     def parts(self) -> int:
@@ -48,8 +66,7 @@ class ReadJob:
 
     def failed(self, reason: str, traceback: str | None = None) -> StagedFile:
         """The result for a job from `split` that crashed, hung or met a bug."""
-        file = self.members[0] if self.members else self.file
-        return StagedFile(file.mark(Status.REJECTED, reason), traceback=traceback)
+        return StagedFile(self.files[0].mark(Status.REJECTED, reason), traceback=traceback)
 
 
 @dataclass(frozen=True)
@@ -103,10 +120,13 @@ Job = ReadJob | RefreshJob
 Result = StagedFile | Refreshed
 
 
-def mark_unreadable(file: FileInfo, error: OSError) -> FileRow:
+def mark_unreadable(file: FileInfo, error: OSError, subject: str = "it") -> FileRow:
+    """`subject` is what could not be read: the file, or its profile."""
     cause = error.strerror or str(error)
     if not is_permanent(error):
-        return file.mark(Status.DEFERRED, f"it could not be read ({cause})")
-    # With no profile in its row, every run tries it again: a `chmod` above it leaves no trace.
-    reason = f"it cannot be opened ({cause}); check its permissions"
+        return file.mark(Status.DEFERRED, f"{subject} could not be read ({cause})")
+    problem = f"cannot be opened ({cause}); check its permissions"
+    reason = f"{subject} {IN_GLACIER if error.errno == ARCHIVED else problem}"
+    # With no profile in its row, every run tries it again: neither a `chmod` above it nor a
+    # restore from Glacier changes its times.
     return replace(file, profile_hash=None).mark(Status.REJECTED, reason)

@@ -1,14 +1,13 @@
 """A run's plan: `decide`'s answer for each file, turned into jobs."""
 
-import hashlib
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
+from flightlake.formats.containers import Member
 from flightlake.lake.file_row import FileRow, Status
-from flightlake.storage.locations import is_url
-from flightlake.tasks.planning.archives import member_jobs, members_of
+from flightlake.storage.locations import digest_of, is_url
+from flightlake.tasks.planning.archives import SplitArchive, split_archive
 from flightlake.tasks.planning.decide import Action, Policy, decide
 from flightlake.tasks.planning.files import Found, file_of
 from flightlake.tasks.planning.history import LakeHistory
@@ -19,7 +18,7 @@ from flightlake.tasks.planning.jobs import ReadJob
 class Plan:
     jobs: list[ReadJob] = field(default_factory=list)
     # Large archives whose members are among `jobs`. Each gets its own row once they are all in.
-    split_archives: list[ReadJob] = field(default_factory=list)
+    split_archives: list[SplitArchive] = field(default_factory=list)
     # The rows of files that need no worker, since they cannot be opened.
     unreadable: list[FileRow] = field(default_factory=list)
     # Why each of the above is due, by path.
@@ -32,14 +31,14 @@ class Plan:
     def only(self, paths: Container[str]) -> "Plan":
         return Plan(
             [job for job in self.jobs if job.file.path in paths],
-            [job for job in self.split_archives if job.file.path in paths],
+            [each for each in self.split_archives if each.file.path in paths],
             reasons={path: reason for path, reason in self.reasons.items() if path in paths},
         )
 
 
 def plan_files(found: Iterable[Found], history: LakeHistory, policy: Policy) -> Plan:
     plan, due = Plan(), list[ReadJob]()
-    for each in found:
+    for each in (_unless_profile_is_denied(each, history) for each in found):
         file, dates = file_of(each), each.dates if isinstance(each, ReadJob) else history.dates
         row = history.rows.get(file.path)
         if isinstance(each, ReadJob) and row and row.stamp != file.stamp and _begins_as(each, row):
@@ -60,31 +59,44 @@ def plan_files(found: Iterable[Found], history: LakeHistory, policy: Policy) -> 
             if decision.action is Action.TOUCH and row:
                 plan.touched.append(replace(file, hash=row.hash).mark(row.status))
 
-    stored = history.stored_flights([job.file.path for job in due])
+    jobs = []
     for job in due:
-        path = job.file.path
-        job = replace(
-            job, inherited=history.inherited_profiles(path), stored_flights=stored.get(path, ())
-        )
-        kind, members = members_of(job)
-        if not members:
-            plan.jobs.append(job)
-            continue
-        plan.split_archives.append(replace(job, file=replace(job.file, format=kind)))
-        decisions = (decide(m, history.of(m.path), policy, job.dates, False) for m in members)
-        wanted = [m for m, d in zip(members, decisions, strict=True) if d.action is Action.READ]
-        plan.jobs += member_jobs(plan.split_archives[-1], wanted)
+        if archive := split_archive(job):
+            plan.split_archives.append(archive)
+            jobs += archive.jobs(_due_members(archive.whole, history, policy))
+        else:
+            jobs.append(job)
+    plan.jobs = history.with_earlier_readings(jobs)
     return plan
 
 
+def _unless_profile_is_denied(found: Found, history: LakeHistory) -> Found:
+    """A profile that may not be asked about counts as absent, unless files were read with it."""
+    for path in found.denied_profiles if isinstance(found, ReadJob) else ():
+        if path in history.profiles_used:
+            reason = (
+                f"access to its profile {path} is now denied; allow it, or put a profile nearer "
+                "to the file"
+            )
+            return file_of(found).mark(Status.DEFERRED, reason)
+    return found
+
+
+def _due_members(archive: ReadJob, history: LakeHistory, policy: Policy) -> list[Member]:
+    return [
+        member
+        for member, file in zip(archive.members, archive.files, strict=True)
+        if decide(file, history.of(file.path), policy, archive.dates, False).action is Action.READ
+    ]
+
+
 def _begins_as(job: ReadJob, earlier: FileRow) -> bool:
-    """Whether the bytes that were read before are all still there, at the file's start."""
-    left = earlier.size_bytes or 0
-    if is_url(job.location) or not earlier.hash or left > job.size_bytes:
-        return False
-    digest = hashlib.sha256()
-    with suppress(OSError), Path(job.location).open("rb") as file:  # A worker will say why not.
-        while block := file.read(min(left, 2**20)):
-            digest.update(block)
-            left -= len(block)
-    return digest.hexdigest() == earlier.hash
+    """Whether the bytes that were read before are all still there, at the file's start.
+
+    An object is not downloaded to see.
+    """
+    size_bytes = earlier.size_bytes or 0
+    if earlier.hash and size_bytes <= job.size_bytes and not is_url(job.location):
+        with suppress(OSError):  # A worker will say why not.
+            return digest_of(job.location, size_bytes) == earlier.hash
+    return False

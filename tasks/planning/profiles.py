@@ -1,6 +1,7 @@
 """Which profile applies to a file, and finding it again at a later backfill."""
 
 import posixpath
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,10 +9,9 @@ from pathlib import Path
 
 from flightlake import limits
 from flightlake.errors import UsageError
-from flightlake.formats.roster import roster_of
 from flightlake.lake.profile_origin import FROM_PYTHON, ProfileOrigin
 from flightlake.profile import PROFILE_NAME, Overrides, Profile, load_profile, parse_profile
-from flightlake.storage.locations import absolute, is_file, is_url, lineage, open_file
+from flightlake.storage.locations import absolute, folder_of, is_file, is_url, lineage, open_file
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class AppliedProfile:
     digest: str
     settings: str
     origin: ProfileOrigin
+    # The places nearer to the file, where a bucket refused to say whether there is a profile.
+    denied: tuple[str, ...] = ()
+
+
+_Outcome = AppliedProfile | UsageError | OSError
 
 
 class Profiles:
@@ -32,42 +37,54 @@ class Profiles:
         self.overrides = Overrides.load(profile, layout)
         named = FROM_PYTHON if isinstance(profile, Profile) else profile and absolute(profile)
         self.origin = ProfileOrigin(named or None, None, absolute(layout) if layout else None)
-        self._nearest: dict[str, str | None] = {}
-        self._applied = cache(self._apply)
+        self._listed_prefixes, self._listed_profiles = set[str](), set[str]()
+        # Errors are kept too, or a failing bucket would be asked again for every file.
+        self._in_folder, self._applied = cache(self._find), cache(self._apply)
 
     def of(self, path: str) -> AppliedProfile:
-        """Raises `UsageError` if the profile is wrong, and `OSError` if it cannot be looked for."""
-        applied = self._applied(None if self.origin.named else self.nearest(path))
-        if isinstance(applied, UsageError):
-            raise applied.with_traceback(None)
-        return applied
+        """Raises `UsageError` if the profile is wrong, and `OSError` if it cannot be read."""
+        found = self._applied(None) if self.origin.named else self._in_folder(folder_of(path))
+        if isinstance(found, Exception):
+            raise found.with_traceback(None)
+        return found
 
-    def nearest(self, path: str) -> str | None:
-        """The path of the closest profile above a file."""
-        folder = posixpath.dirname(path)
-        if folder not in self._nearest:
-            real = folder if is_url(path) else str(Path(folder).resolve())
-            beside = posixpath.join(real, PROFILE_NAME)
-            top = real == "/" or len(lineage(real)) == 1
-            self._nearest[folder] = (
-                beside if is_file(beside) else None if top else self.nearest(real)
-            )
-        return self._nearest[folder]
-
-    def find_in_listing(self, prefix: str, paths: list[str]) -> None:
+    def add_listing(self, prefix: str, paths: Iterable[str]) -> None:
         """Take a bucket's profiles from its listing, which spares a request for each folder."""
-        depth, listed = len(lineage(prefix)), set(paths)
-        for path in (each for each in paths if each != prefix):
-            above = self.nearest(f"{prefix}/")
-            for folder in lineage(path)[depth:-1]:
-                beside = f"{folder}/{PROFILE_NAME}"
-                above = self._nearest[folder] = beside if beside in listed else above
+        self._listed_prefixes.add(prefix)
+        self._listed_profiles.update(each for each in paths if each.endswith(f"/{PROFILE_NAME}"))
 
-    def _apply(self, nearest: str | None) -> AppliedProfile | UsageError:
+    def _find(self, folder: str) -> _Outcome:
+        """The profile in a folder, or else the nearest above it."""
+        folder = folder if is_url(folder) else str(Path(folder).resolve())
+        beside = f"/{PROFILE_NAME}" if folder == "/" else f"{folder}/{PROFILE_NAME}"
+        denied: tuple[str, ...] = ()
+        try:
+            if self._is_there(beside):
+                return self._applied(beside)
+        except OSError as error:
+            # Credentials may be limited to a prefix, and S3 then denies even what is not there.
+            if not (is_url(folder) and isinstance(error, PermissionError)):
+                return error
+            denied = (beside,)
+        top = folder == "/" or len(lineage(folder)) == 1
+        above = self._applied(None) if top else self._in_folder(folder_of(folder))
+        if denied and isinstance(above, AppliedProfile):
+            return replace(above, denied=denied + above.denied)
+        return above
+
+    def _is_there(self, path: str) -> bool:
+        if self._listed_prefixes.isdisjoint(lineage(path)[:-1]):
+            return is_file(path)
+        return path in self._listed_profiles
+
+    def _apply(self, nearest: str | None) -> _Outcome:
         try:
             profile = self.overrides.over(lambda: _load(nearest) if nearest else Profile())
-            roster_of(profile)  # A bad row is a mistake in the profile, and no file's fault.
-        except UsageError as error:
+            if profile.roster:  # A bad row is a mistake in the profile, and no file's fault.
+                from flightlake.formats.roster import roster_of  # It brings every decoder.
+
+                roster_of(profile)
+        except (UsageError, OSError) as error:
             return error
         return AppliedProfile(
             profile, profile.digest, profile.settings, replace(self.origin, nearest=nearest)
@@ -92,7 +109,7 @@ def _load(path: str) -> Profile:
         return load_profile(Path(path))
 
     def read(name: str) -> bytes:
-        url = "s3:/" + posixpath.normpath(posixpath.join(posixpath.dirname(path[4:]), name))
+        url = _beside(path, name)
         if not is_file(url):
             raise UsageError(f"there is no {url}")
         with open_file(url) as file:
@@ -101,3 +118,11 @@ def _load(path: str) -> Profile:
         return data
 
     return parse_profile(path, read(PROFILE_NAME), read)
+
+
+def _beside(url: str, name: str) -> str:
+    """The object that a profile names. A bucket has no `..`, and every slash of a key counts."""
+    place = lineage(folder_of(url))
+    for part in posixpath.normpath(name).split("/"):
+        place = (place[:-1] or place) if part == ".." else [*place, f"{place[-1]}/{part}"]
+    return place[-1]

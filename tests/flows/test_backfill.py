@@ -1,5 +1,6 @@
 """History, ranges of dates, and refreshing what is stale."""
 
+import bz2
 import os
 import shutil
 from contextlib import contextmanager
@@ -298,11 +299,19 @@ def test_a_folder_whose_name_is_not_utf8_is_found_again(deliver, fill, inbox, la
     assert status(lake).stale and fill().flights == 1
 
 
-@pytest.mark.parametrize(("name", "pack"), [("all.zip", dumps.zipped), ("all.tar", dumps.tarred)])
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("all.zip", dumps.zipped),
+        ("all.tar", dumps.tarred),
+        ("all.tar.bz2", lambda members: bz2.compress(dumps.tarred(members), 1)),
+    ],
+)
 def test_a_large_archive_is_split_into_jobs_and_resumes(
     deliver, fill, lake, tmp_path, monkeypatch, name, pack
 ):
     monkeypatch.setattr("flightlake.tasks.planning.archives.MEMBERS_A_JOB", 2)
+    monkeypatch.setattr("flightlake.tasks.planning.archives.WORTH_LISTING_BYTES", 0)
     logs = {f"{n}.csv": circuit(seed=n).to_csv() for n in range(4)}
     others = {"profile.toml": 'fleet = "a"', "bad.csv": bytes(99), "in.zip": dumps.zipped(logs)}
     archive, jobs = deliver(name, pack(logs | others)), []

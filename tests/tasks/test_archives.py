@@ -15,9 +15,11 @@ from synthetic import START, circuit, dated, flight, g1000
 from flightlake import flows, limits
 from flightlake.errors import RecordingError
 from flightlake.formats.arinc717.encoder import to_bytes
+from flightlake.lake import Lake
 from flightlake.tasks import analyze
 from flightlake.tasks.ingest.decode import decode_file
 from flightlake.tasks.planning import archives
+from flightlake.tasks.planning.files import find_jobs
 
 LOG = g1000(circuit())
 OTHER = g1000(circuit(seed=1), START + timedelta(days=1))
@@ -192,6 +194,25 @@ def test_an_archive_fares_as_well_as_its_best_member(save, tmp_path, monkeypatch
         "rejected": 2,
         "ignored": 1,
     }
+
+
+def test_a_damaged_archive_is_split_too_and_fares_the_same(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "MEMBERS_A_JOB", 1)
+    monkeypatch.setattr(archives, "WORTH_LISTING_BYTES", 0)
+    data = gzip.compress(dumps.tarred({"a.csv": LOG, "b.txt": "Tyres", "c.csv": OTHER}))
+    card = save("card.tgz", data[: len(data) * 3 // 4])
+    assert archives.split_archive(*find_jobs([card])).damaged
+    flows.process(card, tmp_path / "split", workers=0)
+    assert contents(Lake(tmp_path / "split")) == contents(ingest(tmp_path / "whole", card))
+
+
+def test_a_compressed_tar_of_many_profiles_is_not_started_again_for_each(save, monkeypatch):
+    folder = {"notes.txt": "Tyres" * 9000, "a.toml": dumps.LAYOUT} | FLEET
+    members = {f"{n}/{name}": text for n in range(20) for name, text in folder.items()}
+    rewind, rewinds = gzip._GzipReader._rewind, []
+    monkeypatch.setattr(gzip._GzipReader, "_rewind", lambda it: rewinds.append(1) or rewind(it))
+    files = analyze(save("all.tgz", gzip.compress(dumps.tarred(members), 1)))["files"]
+    assert files.status.tolist() == ["ignored"] * 61 and len(rewinds) <= 4
 
 
 def test_the_decode_command(save, tmp_path):
