@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import IO, Generic, TypeVar
@@ -121,6 +122,15 @@ def _unread(file: FileInfo, entry: Entry, earlier: list[FileRow]) -> FileOutcome
     return FileOutcome(archive_row(file, list(members)[::-1]), [])
 
 
+@dataclass(frozen=True)
+class _Cleaned:
+    """All that a flight's analysis needs of its recording."""
+
+    flight: Flight
+    facts: Row
+    parameters: pa.Table
+
+
 class _Reading:
     """The reading of one file or member."""
 
@@ -129,26 +139,17 @@ class _Reading:
     ) -> None:
         self._job, self._pins, self._device = job, pins, device
         self._file, self._source = _with_own_profile(job, file, source)
-        self._left_out = set[str]()
+        self._left_out, self._errors = set[str](), list[Exception]()
+        self._last: Recording | None = None
         place = file.path, file.hash
         self._stored = [f for f in job.stored_flights if (f["path"], f["file_hash"]) == place]
 
     def outcome(self, keep: Callable[[Tables], Kept]) -> FileOutcome[Kept]:
-        flights: list[Kept] = []
-        errors: list[Exception] = []
-        last = None
-        try:
-            for recording in recordings(self._source):
-                self._file = replace(self._file, format=recording.format)
-                last = recording.without_samples()
-                try:
-                    flights.extend(map(keep, self._analyze(recording)))
-                except RecordingError as error:  # One bad part of a dump loses no other.
-                    errors.append(error.with_traceback(None))
-        except Exception as error:
-            if _is_not_the_files_fault(error):
-                raise
-            errors.append(error)
+        flights, errors = list[Kept](), self._errors
+        with self._noting(Exception):
+            for cleaned in self._cleaned_flights():
+                with self._noting(RecordingError):
+                    flights.append(keep(self._analyze(cleaned)))
 
         faults = [each for each in errors if not isinstance(each, EmptyRecordingError)]
         if faults or (errors and not flights and not self._left_out):
@@ -157,7 +158,7 @@ class _Reading:
             outcome = FileOutcome(self._file.mark(*self._status(bool(flights))), flights)
         left_out = ",".join(sorted(self._left_out)) or None
         row = replace(outcome.row, left_out=left_out)
-        return replace(outcome, row=row, profile=self._source.profile, recording=last)
+        return replace(outcome, row=row, profile=self._source.profile, recording=self._last)
 
     def _status(self, flew: bool) -> tuple[Status, str | None]:
         if flew:
@@ -166,8 +167,34 @@ class _Reading:
             return Status.IGNORED, "no flight is dated within the range asked for"
         return Status.GROUND_ONLY, "the aircraft never left the ground"
 
-    def _analyze(self, recording: Recording) -> Iterator[Tables]:
+    @contextmanager
+    def _noting(self, kind: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except kind as error:
+            if _is_not_the_files_fault(error):
+                raise
+            # Its traceback would hold the samples, and only a bug's is wanted.
+            ours = isinstance(error, RecordingError)
+            self._errors.append(error.with_traceback(None) if ours else error)
+
+    def _cleaned_flights(self) -> Iterator[_Cleaned]:
+        decoded = iter(recordings(self._source))
+        recording = next(decoded, None)
+        while recording:
+            flights: list[_Cleaned] = []
+            with self._noting(RecordingError):  # One bad part of a dump loses no other.
+                flights.extend(self._clean(recording))
+            # The decoder lets go of the raw samples only once it is asked for more.
+            recording = None
+            with self._noting(Exception):
+                recording = next(decoded, None)
+            yield from flights
+
+    def _clean(self, recording: Recording) -> Iterator[_Cleaned]:
         """The recording's flights on the job's dates."""
+        self._file = replace(self._file, format=recording.format)
+        self._last = recording.without_samples()
         file, profile, samples = self._file, self._source.profile, timed(recording)
         for cleaned in clean(recording, samples, profile.strips):
             flight = self._with_stored_id(cleaned, recording.part)
@@ -179,20 +206,19 @@ class _Reading:
                 "decoder_version": file.decoder_version,
             }
             facts |= from_roster(profile, facts)
-            if day_of(facts) not in self._job.dates:
+            if day_of(facts) in self._job.dates:
+                parameters = parameter_rows(flight, recording, samples.kept, profile)
+                yield _Cleaned(replace(flight, unchecked=None), facts, parameters)
+            else:
                 self._left_out.add(day_of(facts))
-                continue
-            parameters = parameter_rows(flight, recording, samples.kept, profile)
-            tables = self._tables(flight, facts, recording.fleet, parameters)
-            yield with_utc_times(tables)
 
-    def _tables(
-        self, flight: Flight, facts: Row, fleet: str | None, parameters: pa.Table
-    ) -> Tables:
-        profile, models = self._source.profile, load_models(self._pins, fleet, self._device)
+    def _analyze(self, cleaned: _Cleaned) -> Tables:
+        flight, facts, profile = cleaned.flight, cleaned.facts, self._source.profile
+        models = load_models(self._pins, facts["fleet"], self._device)
         context = find_context(flight, facts, profile, profile.strips)
-        tables = analyze_flight(flight, context, facts, profile, models, parameters)
-        return tables | {"signals": signal_rows(flight, context), "parameters": parameters}
+        tables = analyze_flight(flight, context, facts, profile, models, cleaned.parameters)
+        tables |= {"signals": signal_rows(flight, context), "parameters": cleaned.parameters}
+        return with_utc_times(tables)
 
     def _with_stored_id(self, flight: Flight, part: str | None) -> Flight:
         """A flight that is read again keeps its id, whatever the decoder or profile now says."""
