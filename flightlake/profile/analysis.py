@@ -3,6 +3,7 @@
 import difflib
 import json
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -81,13 +82,13 @@ class AnalysisSettings(FleetSettings):
         return stored
 
     @property
-    def own_rules(self) -> dict[str, Rule | None]:
+    def own_rules(self) -> Mapping[str, Rule | None]:
         """Those that the profile adds or edits, and None for those that it turns off."""
         return _own_rules(json.dumps(self.rules), _taught(self.__dict__))
 
     @property
-    def rules_in_force(self) -> dict[str, Rule]:
-        return {name: rule for name, rule in (shipped_rules() | self.own_rules).items() if rule}
+    def rules_in_force(self) -> Mapping[str, Rule]:
+        return _rules_in_force(json.dumps(self.rules), _taught(self.__dict__))
 
     def standard(self, maneuver: str, variant: str | None = None) -> list[Tolerance]:
         """The tolerances that this fleet holds a maneuver to."""
@@ -97,6 +98,12 @@ class AnalysisSettings(FleetSettings):
 @lru_cache(maxsize=64)
 def _own_rules(written: str, taught: tuple[str, ...]) -> dict[str, Rule | None]:
     return own_rules(json.loads(written), taught)
+
+
+@lru_cache(maxsize=64)
+def _rules_in_force(written: str, taught: tuple[str, ...]) -> dict[str, Rule]:
+    rules = shipped_rules() | _own_rules(written, taught)
+    return {name: rule for name, rule in rules.items() if rule}
 
 
 def _taught(settings: dict[str, Any]) -> tuple[str, ...]:

@@ -1,6 +1,9 @@
 """The figures of each approach, and whether it was stable."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -27,6 +30,10 @@ _ON_FINAL_DEG = 30
 # Distances along a runway are rounded to about a second of flight. Offsets are rounded to the error
 # of the centreline: that of GPS where the flight's own roll placed it, and otherwise the table's.
 _ALONG_FT, _ROLLED_FT, _LISTED_FT = 100, 50, 250
+_POSITION = ("latitude_deg", "longitude_deg")
+
+# The airport and the runway's name.
+_RunwayId = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)
@@ -39,17 +46,33 @@ class Approaches:
 
 def measure_approaches(flight: Flight, context: Context, profile: AnalysisSettings) -> Approaches:
     rows, events, landings_judged, earlier_s = [], [], [], flight.signals.start_s
+    rolled_ft = _rolled_centrelines_ft(flight.signals, context.approaches)
     for approach in context.approaches:
         final = _Final(flight, context, approach, max(earlier_s, approach.time_s - _LONGEST_S))
         earlier_s = approach.time_s
         stability = judge_stability(
             final.signals, final.height_ft, context.aircraft, profile.limits
         )
-        rows.append(final.figures() | stability.columns())
+        rows.append(final.figures(rolled_ft) | stability.columns())
         if approach.landed:
             landings_judged.append(stability.assessable)
             events += stability.events()
     return Approaches(rows, events, bool(landings_judged) and all(landings_judged))
+
+
+def _rolled_centrelines_ft(signals: Signals, approaches: list[Approach]) -> dict[_RunwayId, float]:
+    """How far right of each listed centreline the flight's own landing rolls lay."""
+    position = Signals(
+        signals.rate_hz,
+        signals.start_s,
+        {n: signals.channels[n] for n in _POSITION if n in signals},
+    )
+    rolls = defaultdict(list)
+    for each in approaches if position.channels else ():
+        if each.runway.surveyed and each.landed:
+            _, across_ft = _on_runway(position.between(each.time_s, each.time_s + 5), each.runway)
+            rolls[_id_of(each.runway)] += across_ft[np.isfinite(across_ft)].tolist()
+    return {runway: median(across_ft) for runway, across_ft in rolls.items() if across_ft}
 
 
 class _Final:
@@ -71,7 +94,7 @@ class _Final:
         self._sink_fpm = -self.signals.first_of("vertical_speed_fpm")
         self._along_ft, self._across_ft = _on_runway(self.signals, approach.runway)
 
-    def figures(self) -> Row:
+    def figures(self, rolled_ft: dict[_RunwayId, float]) -> Row:
         approach = self._approach
         row = {
             "time_s": approach.time_s,
@@ -79,7 +102,7 @@ class _Final:
             "airport": approach.runway.airport,
             "runway": approach.runway.name,
             "outcome": approach.outcome,
-            **self._gates(),
+            **self._gates(*_centreline(approach.runway, rolled_ft)),
             **self._threshold(),
             **self._wind(),
         }
@@ -89,7 +112,7 @@ class _Final:
 
     def _below(self, height_ft: float) -> int | None:
         """The sample at which the aircraft last came down through a height."""
-        above = np.flatnonzero(self.height_ft >= height_ft)
+        above = (self.height_ft >= height_ft).nonzero()[0]
         if len(above) == 0 or above[-1] + 1 == len(self.height_ft):
             return None
         return int(above[-1]) if self.height_ft[above[-1] + 1] < height_ft else None
@@ -98,8 +121,7 @@ class _Final:
         reach = max(round(seconds * self.signals.rate_hz), 1)
         return slice(max(index - reach, 0), min(index + reach + 1, len(self.height_ft)))
 
-    def _gates(self) -> Row:
-        centreline_ft, resolution_ft = self._centreline()
+    def _gates(self, centreline_ft: float, resolution_ft: float) -> Row:
         ground_fps = self.signals.first_of("ground_speed_kt") * FPS_PER_KT
         row: Row = {}
         for gate in GATES_FT:
@@ -108,30 +130,18 @@ class _Final:
             near = self._about(at, 3)
             lost_ft = self.height_ft[near.start] - self.height_ft[near.stop - 1]
             flown_ft = ground_fps[near][1:].sum() / self.signals.rate_hz
-            moved = np.diff((self._along_ft + 1j * self._across_ft)[[near.start, near.stop - 1]])
-            on_final = abs(np.angle(moved[0], deg=True)) < _ON_FINAL_DEG
+            along_ft, across_ft = (
+                each[near.stop - 1] - each[near.start] for each in (self._along_ft, self._across_ft)
+            )
+            on_final = abs(math.degrees(math.atan2(across_ft, along_ft))) < _ON_FINAL_DEG
             offset_ft = self._across_ft[at] - centreline_ft if on_final else np.nan
             row |= {
                 f"speed_{gate}_kt": self._speed_kt[at],
                 f"sink_{gate}_fpm": self._sink_fpm[at],
-                f"glide_path_{gate}_deg": round(np.degrees(np.arctan2(lost_ft, flown_ft)), 1),
+                f"glide_path_{gate}_deg": round(math.degrees(math.atan2(lost_ft, flown_ft)), 1),
                 f"offset_{gate}_ft": _rounded(offset_ft, resolution_ft),
             }
         return row | {"offset_resolution_ft": resolution_ft}
-
-    def _centreline(self) -> tuple[float, float]:
-        """How far right of the listed centreline the real one is, and how well that is known."""
-        signals, runway = self._flight.signals, self._approach.runway
-        if not runway.surveyed:
-            return np.nan, np.nan
-        rolled = [
-            _on_runway(signals.between(each.time_s, each.time_s + 5), runway)[1]
-            for each in self._context.approaches
-            if each.runway.surveyed and each.landed and _same(each.runway, runway)
-        ]
-        across_ft = np.concatenate([[], *rolled])
-        across_ft = across_ft[np.isfinite(across_ft)]
-        return (float(np.median(across_ft)), _ROLLED_FT) if len(across_ft) else (0.0, _LISTED_FT)
 
     def _threshold(self) -> Row:
         past_ft = self._along_ft - self._approach.runway.threshold_ft
@@ -201,12 +211,20 @@ def _vector(signals: Signals, size: str | None, direction: str) -> np.ndarray:
 
 
 def _on_runway(signals: Signals, runway: Runway) -> tuple[Floats, Floats]:
-    return runway.along_and_across_ft(*map(signals.first_of, ("latitude_deg", "longitude_deg")))
+    return runway.along_and_across_ft(*map(signals.first_of, _POSITION))
 
 
-def _same(one: Runway, other: Runway) -> bool:
-    return (one.airport, one.name) == (other.airport, other.name)
+def _centreline(runway: Runway, rolled_ft: dict[_RunwayId, float]) -> tuple[float, float]:
+    """How far right of the listed centreline the real one is, and how well that is known."""
+    if not runway.surveyed:
+        return np.nan, np.nan
+    found = rolled_ft.get(_id_of(runway))
+    return (0.0, _LISTED_FT) if found is None else (found, _ROLLED_FT)
+
+
+def _id_of(runway: Runway) -> _RunwayId:
+    return runway.airport, runway.name
 
 
 def _rounded(value: float, step: float) -> float:
-    return float(np.round(value / step) * step + 0.0)
+    return round(float(value) / step, 0) * step + 0.0

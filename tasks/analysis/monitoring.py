@@ -1,6 +1,6 @@
-"""A flight's measures, approaches and events. No model runs here, so a rule's edit is cheap."""
+"""A flight's measures, approaches and events. No model runs here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -13,18 +13,19 @@ from flightlake.tasks.analysis.alerts import with_alerts
 from flightlake.tasks.analysis.approaches import measure_approaches
 from flightlake.tasks.analysis.event_rows import complete_events
 from flightlake.tasks.analysis.events import abnormal_events, find_events
-from flightlake.tasks.analysis.rules import evaluate_rules
+from flightlake.tasks.analysis.rules import Findings, evaluate_rules
 from flightlake.tasks.context import Context
 from flightlake.wording import RULE_NOT_ASSESSABLE
 
 # The checks that are no rule's. Two of them are also listed by the name of their event.
 _ANALYSES = ("phases", "maneuvers", "states", "forecasts", "proximity")
 _EVENT_OF = {"states": "abnormal_state", "forecasts": "forecast_deviation"}
+_UNSTABLE = "unstable_approach"
 
 
 @dataclass(frozen=True)
 class ModelResults:
-    """What the models found, just now or as the lake holds it."""
+    """What the models found."""
 
     phases: Sequence[Label]
     maneuvers: Sequence[Label]
@@ -50,10 +51,24 @@ def monitor_flight(
     events = complete_events(
         events, flight.flight_id, flight.signals, context.height_ft, found.phases
     )
+    checked = [*row["checks"].split(","), *[_UNSTABLE] * approaches.could_run]
+    key = {"flight_id": flight.flight_id}
+    return {
+        "flights": from_rows("flights", [with_findings(row, checked, rules, profile)], **key),
+        "events": from_rows("events", events, **key),
+        "measures": from_columns("measures", rules.measures, **key),
+        "approaches": from_rows("approaches", approaches.rows, **key),
+    }
 
-    checks = [name for name in row["checks"].split(",") if name in _ANALYSES]
-    checks += [_EVENT_OF[name] for name in checks if name in _EVENT_OF]
-    checks += [*rules.checked, *["unstable_approach"] * approaches.could_run]
+
+def with_findings(
+    row: Row, also_checked: Collection[str], rules: Findings, profile: AnalysisSettings
+) -> Row:
+    """A flight's row with its `checks`, and a warning for each own rule that lacks a signal."""
+    checked = {*also_checked, *rules.checked}
+    checked.update(event for name, event in _EVENT_OF.items() if name in checked)
+    of_rules = (rule.event for rule in profile.rules_in_force.values() if rule.event in checked)
+    in_order = dict.fromkeys([*_ANALYSES, *_EVENT_OF.values(), *of_rules, _UNSTABLE])
     warnings = [
         n for n in (row["warnings"] or "").splitlines() if not n.startswith(RULE_NOT_ASSESSABLE)
     ]
@@ -62,11 +77,5 @@ def monitor_flight(
         for name in profile.own_rules
         if name in rules.lacking
     ]
-    row = row | {"checks": ",".join(checks), "warnings": "\n".join(warnings) or None}
-    key = {"flight_id": flight.flight_id}
-    return {
-        "flights": from_rows("flights", [row], **key),
-        "events": from_rows("events", events, **key),
-        "measures": from_columns("measures", rules.measures, **key),
-        "approaches": from_rows("approaches", approaches.rows, **key),
-    }
+    checks = ",".join(name for name in in_order if name in checked)
+    return row | {"checks": checks, "warnings": "\n".join(warnings) or None}

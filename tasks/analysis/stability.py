@@ -8,7 +8,7 @@ import numpy as np
 from flightlake.flight import Signals
 from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats
-from flightlake.numerics.spans import drop_short, runs
+from flightlake.numerics.spans import runs
 from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.tasks.cleaning.seconds import LEAST_AIRSPEED_KT
 from flightlake.tasks.context.aircraft import Aircraft
@@ -84,11 +84,11 @@ def judge_stability(
     for name, values in _judged_values(judged, aircraft, own_limits).items():
         if name not in limits:
             continue
-        if np.isfinite(values).mean() < SEEN_SHARE:
+        if np.count_nonzero(np.isfinite(values)) / len(values) < SEEN_SHARE:
             lacking.append(_REASONS[name])
         # Rounded, so that float32 tips no sample over.
-        beyond = np.round(values - limits[name], 4) > 0
-        if spans := runs(drop_short(beyond, _LAPSE_S * final.rate_hz)):
+        beyond = runs((values - limits[name]).round(4) > 0)
+        if spans := [(a, b) for a, b in beyond if b - a >= _LAPSE_S * final.rate_hz]:
             start, end = spans[0][0], spans[-1][1]
             lapses.append(
                 {

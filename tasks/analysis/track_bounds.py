@@ -31,17 +31,20 @@ def track_bounds(flight: Flight, facts: Row) -> str | None:
         return None
     # In the precision of `signals`, so that a refresh from the lake gives the same digest.
     stored = [signals[name].astype(np.float32) for name in ALTITUDES if name in signals]
-    samples = np.nan_to_num([latitude, longitude, flight.airborne, *stored])
+    digest = 0
+    for each in (latitude, longitude, flight.airborne, *stored):
+        digest = zlib.crc32(np.where(np.isnan(each), np.float64(0), each).data, digest)
+    latitude, longitude = latitude[seen], longitude[seen]
     bounds = {
         "first": zero + signals.at(int(seen[0])),
         "last": zero + signals.at(int(seen[-1])),
-        "south": latitude[seen].min(),
-        "north": latitude[seen].max(),
-        "west": longitude[seen].min(),
-        "east": longitude[seen].max(),
+        "south": latitude.min(),
+        "north": latitude.max(),
+        "west": longitude.min(),
+        "east": longitude.max(),
     }
     rounded = {name: round(float(each), 4) for name, each in bounds.items()}
-    return json.dumps(rounded | {"digest": zlib.crc32(samples.tobytes())}, separators=(",", ":"))
+    return json.dumps(rounded | {"digest": digest}, separators=(",", ":"))
 
 
 def _zero_time_s(flight: Row) -> float | None:

@@ -11,9 +11,9 @@ from flightlake.lake.rows import Row, from_parquet, with_utc_times
 from flightlake.lake.store import Store, table_file
 from flightlake.profile import Profile
 from flightlake.tasks.analysis.model_set import load_models
-from flightlake.tasks.analysis.monitoring import monitor_flight
 from flightlake.tasks.analysis.pipeline import Tables, analyze_flight
 from flightlake.tasks.context import find_context
+from flightlake.tasks.ingest.edited_rules import with_edited_rules
 from flightlake.tasks.ingest.flight_row import signal_rows
 from flightlake.tasks.ingest.join_parts import Part, join_parts
 from flightlake.tasks.ingest.stored_flight import flight_from
@@ -22,26 +22,24 @@ from flightlake.tasks.planning.jobs import RULES, RefreshJob
 
 
 def refresh_flight(job: RefreshJob, store: Store, pins: Pins) -> Tables:
-    joined = (
-        join_parts([_part(store, r) for r in (job.flight, *job.later_parts)])
-        if job.later_parts
-        else None
-    )
-    row, flight = (
-        (joined.row, joined.flight) if joined else (job.flight, _stored(store, job.flight))
-    )
+    if job.later_parts:
+        parts = [_part(store, row) for row in (job.flight, *job.later_parts)]
+        joined = join_parts(parts)
+        row, flight = joined.row, joined.flight
+    else:
+        row, flight = job.flight, _stored(store, job.flight)
     profile = Profile.model_validate_json(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
-    parameters = joined.parameters if joined else _parameters(store, row, profile)
+    parameters = joined.parameters if job.later_parts else _parameters(store, row, profile)
     if job.causes == (RULES,):
-        found, tables = stored_results(store, row)
+        stored = stored_results(store, row)
+        tables = with_edited_rules(stored, flight, context, row, profile, parameters)
         tables |= {n: from_parquet(n, _read(store, n, row)) for n in ("features", "forecasts")}
-        tables |= monitor_flight(flight, context, row, profile, found, parameters)
-        return with_utc_times(tables)
-    models = load_models(pins, row["fleet"])
-    tables = analyze_flight(flight, context, row, profile, models, parameters)
-    if joined:
-        tables |= {"signals": signal_rows(flight, context), "parameters": joined.parameters}
+    else:
+        models = load_models(pins, row["fleet"])
+        tables = analyze_flight(flight, context, row, profile, models, parameters)
+    if job.later_parts:
+        tables |= {"signals": signal_rows(flight, context), "parameters": parameters}
     return with_utc_times(tables)
 
 

@@ -17,10 +17,11 @@ def stored_flight(lake: Lake, flight_id: str) -> tuple[Flight, Category]:
 
 def flight_from(row: Row, samples: pa.Table) -> Flight:
     """From its row in `flights` and its rows in `signals`."""
+    columns = dict(zip(samples.column_names, samples.columns, strict=True))
     channels = {
-        name: samples[name].to_numpy().astype(np.float64)
+        name: columns[name].to_numpy().astype(np.float64)
         for name in CHANNELS
-        if name in samples.column_names and samples[name].null_count < len(samples)
+        if name in columns and columns[name].null_count < len(samples)
     }
     sets = samples["bridged_channels"].fill_null("").combine_chunks().dictionary_encode()
     bits = [sum({BITS.get(n, 0) for n in each.split(",")}) for each in sets.dictionary.to_pylist()]

@@ -1,44 +1,54 @@
-"""What the models found in a flight, from the lake's own tables."""
+"""One flight's rows of the tables that are kept by month."""
 
-from functools import lru_cache
+import errno
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from flightlake.labels import Label
 from flightlake.lake.dates import month_of
-from flightlake.lake.decisions.flight import DecidedFlight
-from flightlake.lake.rows import Row, among, from_parquet, from_rows
-from flightlake.lake.store import Store, table_file
-from flightlake.tasks.analysis.monitoring import ModelResults
+from flightlake.lake.decisions.flight import DECIDED_TABLES, DecidedFlight
+from flightlake.lake.rows import Row, from_rows
+from flightlake.lake.schema import TABLES
+from flightlake.lake.store import Store
+from flightlake.lake.tables import Tables
 
-_SHARED = ("phases", "maneuvers", "states", "events", "decisions")
-_OF_A_DEVIATION = ("event", "time_s", "end_s", "value", "unit", "severity", "summary")
+_MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
 
 
-def stored_results(store: Store, flight: Row) -> tuple[ModelResults, dict[str, pa.Table]]:
-    """Also as tables. Both are without users' decisions, which a commit lays over them again."""
-    key, month = flight["flight_id"], month_of(flight)
+class _ByFlight:
+    def __init__(self, table: pa.Table) -> None:
+        self._table = table.take(pc.sort_indices(table["flight_id"]))
+        runs = pc.run_end_encode(self._table["flight_id"].combine_chunks())
+        ends = runs.run_ends.to_pylist()
+        self._rows = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))
+
+    def of(self, flight_id: str) -> pa.Table:
+        return self._table[self._rows.get(flight_id, slice(0))]
+
+
+# A month's flights are refreshed one after another. By that month and the lake's generation.
+_LAST_MONTH: dict[tuple[str, bytes | None], dict[str, _ByFlight]] = {}
+
+
+def stored_results(store: Store, flight: Row) -> dict[str, pa.Table]:
+    """All from one state of the lake, and without the decisions that a commit lays over them."""
+    stored = {name: each.of(flight["flight_id"]) for name, each in _month(store, flight).items()}
+    if not stored["flights"]:
+        raise FileNotFoundError(errno.ENOENT, "it is no longer in the lake")
+    if decisions := stored.pop("decisions").to_pylist():
+        decided = {name: stored[name].to_pylist() for name in DECIDED_TABLES}
+        found = DecidedFlight.from_stored(flight, decisions, decided).found
+        stored |= {name: from_rows(name, rows) for name, rows in found.items()}
+        stored["maneuvers"] = stored["maneuvers"].sort_by("start_s")
+    return stored
+
+
+def _month(store: Store, flight: Row) -> dict[str, _ByFlight]:
+    month, tables = month_of(flight), Tables(store, folder="")
+    if found := _LAST_MONTH.get((month, store.generation())):
+        return found
+    _LAST_MONTH.clear()
     with store.locked():
-        files = {name: store.read(table_file(name, month)) for name in _SHARED}
-    decoded = {name: _decoded(name, data) for name, data in files.items()}
-    stored = {n: t.filter(among(t, "flight_id", [key])).to_pylist() for n, t in decoded.items()}
-    found = DecidedFlight.from_stored(flight, stored["decisions"], stored).found
-    maneuvers = sorted(found["maneuvers"], key=lambda each: each["start_s"])
-    results = ModelResults(
-        [Label(each["start_s"], each["end_s"], each["phase"]) for each in stored["phases"]],
-        [Label(each["start_s"], each["end_s"], each["maneuver"]) for each in maneuvers],
-        found["states"],
-        [
-            {name: each[name] for name in (*_OF_A_DEVIATION, "model_version")}
-            for each in found["events"]
-            if each["event"] == "forecast_deviation"
-        ],
-    )
-    rows = {"phases": stored["phases"], "maneuvers": maneuvers, "states": found["states"]}
-    return results, {name: from_rows(name, each) for name, each in rows.items()}
-
-
-@lru_cache(maxsize=len(_SHARED))
-def _decoded(table: str, data: bytes | None) -> pa.Table:
-    """A month's flights are refreshed one after another, and share these files."""
-    return from_parquet(table, data)
+        key = month, store.generation()
+        read = {name: tables.read(name, months=[month]) for name in (*_MONTHLY, "decisions")}
+    return _LAST_MONTH.setdefault(key, {name: _ByFlight(each) for name, each in read.items()})

@@ -2,11 +2,12 @@
 
 import math
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from lakes import backfill, files_opened, process
+from lakes import backfill, files_opened, ingest, process
 from lessons import lesson, swell
 from synthetic import circuit, dated, flight, flights
 from typer.testing import CliRunner
@@ -20,6 +21,7 @@ from flightlake.tasks import analyze
 from flightlake.tasks.analysis.event_rows import complete_events
 from flightlake.tasks.analysis.rules import evaluate_rules
 from flightlake.tasks.context import find_context
+from flightlake.tasks.decisions import Decider
 from flightlake.tasks.ingest import refresh
 
 FAST = {"signal": "airspeed_kt", "take": "max"}
@@ -97,6 +99,16 @@ def test_events_that_happen_together_are_one_occurrence():
     assert occurrences == ["f1-volts-20", "f1-load-212", "f1-load-212", "f1-_b_-300"]
 
 
+def assert_same_results(*lakes):
+    for table in TABLES:
+        edited, fresh = (
+            Lake(each).query(f"from {table} order by all").filter(regex="^(?!ingested)")
+            for each in lakes
+        )
+        # The lake's signals are float32.
+        pd.testing.assert_frame_equal(edited, fresh, atol=1e-3, obj=table)
+
+
 def test_an_edited_rule_is_evaluated_from_the_lake_alone(tmp_path, monkeypatch):
     card, lake = tmp_path / "card", tmp_path / "lake"
     card.mkdir()
@@ -122,13 +134,7 @@ def test_an_edited_rule_is_evaluated_from_the_lake_alone(tmp_path, monkeypatch):
     assert card / "log.csv" not in opened
     assert Lake(lake).tuples("select severity from events where event = '<b>hot''s'") == [(2,)]
     process(card, tmp_path / "fresh")
-    for table in TABLES:
-        edited, fresh = (
-            Lake(each).query(f"from {table} order by all").filter(regex="^(?!ingested|glide)")
-            for each in (lake, tmp_path / "fresh")
-        )
-        # The lake's signals are float32, which can tip a glide path over a rounding.
-        pd.testing.assert_frame_equal(edited, fresh, atol=1e-3, obj=table)
+    assert_same_results(lake, tmp_path / "fresh")
 
     (flight_id,) = summary.flight_ids
     listed = CliRunner().invoke(app, ["rules", flight_id, "--lake", str(lake)]).stdout
@@ -142,6 +148,34 @@ def test_an_edited_rule_is_evaluated_from_the_lake_alone(tmp_path, monkeypatch):
     (tmp_path / "log.csv").rename(card / "log.csv")
     backfill([], lake, settle_s=0)
     assert Lake(lake).tuples("select value from measures where measure like '<b>%'") == [(1,)]
+
+
+def test_a_series_of_edits_leaves_what_a_fresh_lake_has(tmp_path):
+    card, lake, fresh = tmp_path / "card", tmp_path / "lake", tmp_path / "fresh"
+    card.mkdir()
+    frame = swell(lesson((200, 45, 360)), "roll_deg", 210, 230, 35)
+    dated(swell(frame, "pitch_deg", 212, 228, 35)).to_csv(card / "log.csv", index=False)
+    shared = 'signal = "pitch_deg"\ntake = "max"\nabove = [5, 6, 7]\nevent = "bank"'
+    edits = [
+        f"[rules.mine]\n{shared}",
+        "[rules]\nbank_max = false\n[rules.pitch_max]\nevent = 'nose'\nabove = 10",
+        "[rules.slow]\nsignal = 'approaches.touchdown_speed_kt'\ntake = 'min'\nbelow = 200",
+        "",
+    ]
+    (card / "profile.toml").write_text("")
+    process(card, lake)
+    ((event_id,),) = Lake(lake).tuples("select min(event_id) from events where event = 'bank'")
+    for n, edit in enumerate(edits):
+        (card / "profile.toml").write_text(edit)
+        assert backfill(card, lake, settle_s=0).refreshed == 1
+        assert_same_results(lake, ingest(fresh / str(n), card).path)
+
+    Decider(lake).dismiss([event_id])
+    shutil.copytree(lake, tmp_path / "decided")
+    for edit in (edits[1], edits[2], ""):
+        (card / "profile.toml").write_text(edit)
+        backfill([], lake, settle_s=0)
+    assert_same_results(lake, tmp_path / "decided")
 
 
 def test_a_profiles_rules_are_listed_with_its_types_figures(tmp_path):

@@ -1,6 +1,6 @@
 """Rules, which are data, evaluated on a flight: a measure for each stretch, and graded events."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ from flightlake.labels import Label
 from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats
 from flightlake.profile.analysis import AnalysisSettings
+from flightlake.reference.rules import Rule
 from flightlake.tasks.analysis.rules.engine import Engine, Findings
 from flightlake.tasks.analysis.rules.signals import RuleSignals
 from flightlake.tasks.analysis.rules.stretches import find_stretches
@@ -23,11 +24,16 @@ def evaluate_rules(
     labels: Sequence[Label] = (),
     approaches: Sequence[Row] = (),
     parameters: pa.Table | None = None,
+    rules: Mapping[str, Rule] | None = None,
 ) -> Findings:
-    """`labels` are the flight's phases and maneuvers, and the last two its rows of those tables."""
+    """`labels` are the flight's phases and maneuvers, and the next two its rows of those tables.
+
+    `rules` are by default all that are in force.
+    """
     stretches = find_stretches(flight, context, labels)
     signals = RuleSignals(flight, context, stretches, approaches, parameters)
-    return Engine(signals, profile.intended_floor_ft).evaluate(profile.rules_in_force)
+    rules = profile.rules_in_force if rules is None else rules
+    return Engine(signals, profile.intended_floor_ft).evaluate(rules)
 
 
 def judged_series(

@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from flightlake.lake.rows import Row
-from flightlake.numerics.arrays import Floats, Mask
+from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.reference.rules import FLOOR, Rule, Where
 from flightlake.tasks.analysis.rules.selection import Selection
 from flightlake.tasks.analysis.rules.signals import RuleSignals
 from flightlake.tasks.analysis.rules.thresholds import Thresholds, tidy
-
-_INSTANTS = ("at_start", "at_end", "change")
 
 
 @dataclass
@@ -48,32 +46,25 @@ class Engine:
         found, measured = Findings(), []
         for name, rule in rules.items():
             series = self._signals.get(rule.signal)
-            lacking = rule.signal if series is None else self._lacking(rule.where)
-            if series is None or lacking:
+            if series is None or (rule.where and self._lacking(rule.where)):
+                lacking = rule.signal if series is None else self._lacking(rule.where)
                 found.lacking[name], found.not_measured[name] = lacking, f"it lacks {lacking}"
                 continue
-            if isinstance(selection := self._select(rule), str):
+            if isinstance(selection := self._select(rule.during, rule.where), str):
                 found.not_measured[name] = selection
                 continue
-            values = series[selection.samples]
-            values = np.abs(values) if rule.take == "max_abs" else values
-            if rule.take in _INSTANTS:
-                taken = selection.take(rule.take, values, selection.counts)
-                seen = taken == taken
-                share = np.count_nonzero(seen) / len(seen)
-            else:
-                known = selection.known(values)
-                taken = selection.take(rule.take, values, known)
-                seen, share = known >= SEEN_SHARE * selection.counts, known.sum() / len(values)
-            if seen.any():
-                measured.append((name, rule.unit, selection.spans[seen], taken[seen]))
+            values, seen, share = selection.take(rule.take, series)
+            if seen is None:
+                measured.append((name, rule.unit, selection.spans, values))
+            elif np.count_nonzero(seen):
+                measured.append((name, rule.unit, selection.spans[seen], values[seen]))
             else:
                 found.not_measured[name] = f"too little of {rule.signal} was recorded there"
-            if rule.side:
+            if rule.above or rule.below:
                 thresholds = self._thresholds(rule)
                 if not isinstance(thresholds, str):
                     # What is plainly passed is an event, though much else was not recorded.
-                    found.events += thresholds.events(series, selection, taken)
+                    found.events += thresholds.events(series, selection, values)
                 if why := self._why_unchecked(rule, thresholds, share):
                     found.not_checked[name] = why
                 else:
@@ -84,26 +75,28 @@ class Engine:
     def _lacking(self, where: Where) -> str:
         return next((name for name, _, _ in where if self._signals.get(name) is None), "")
 
-    def _select(self, rule: Rule) -> Selection | str:
+    def _select(self, during: str, where: Where) -> Selection | str:
         """Or why there are no samples."""
-        key = rule.during, rule.where
-        if (found := self._selections.get(key)) is None:
+        if (found := self._selections.get((during, where))) is None:
+            found = self._new_selection(during, where)
             self._signals.make_room(self._selections)
-            spans = self._signals.stretches.get(rule.during)
-            mask = self._mask(rule.where) if rule.where and spans else None
-            if not spans:
-                found = f"it has no {rule.during}"
-            elif isinstance(mask, str):
-                found = mask
-            else:
-                found = Selection(spans, mask, self._flight.signals.rate_hz)
-            found = self._selections[key] = found or f"`where` never holds during {rule.during}"
+            self._selections[during, where] = found
         return found
+
+    def _new_selection(self, during: str, where: Where) -> Selection | str:
+        if not where:
+            spans = self._signals.stretches.get(during, ())
+            return Selection.of(spans, self._flight.signals.rate_hz) or f"it has no {during}"
+        if isinstance(whole := self._select(during, ()), str):
+            return whole
+        if isinstance(mask := self._mask(where), str):
+            return mask
+        return whole.where(mask) or f"`where` never holds during {during}"
 
     def _mask(self, where: Where) -> Mask | str:
         if where not in self._masks:
             self._signals.make_room(self._masks)
-            mask = np.ones(len(self._flight.signals), bool)
+            mask = np.ones(self._signals.length, bool)
             for name, *bounds in where:
                 low, high = (each.value(self._figures) for each in bounds)
                 if math.isnan(low) or math.isnan(high):
@@ -124,9 +117,9 @@ class Engine:
             return thresholds
         if self._flight.signals.rate_hz < rule.impact_hz:
             return f"it needs {rule.impact_hz:g} samples a second"
-        return f"too little of {rule.signal} was recorded there" * bool(share < SEEN_SHARE)
+        return f"too little of {rule.signal} was recorded there" if share < SEEN_SHARE else ""
 
-    def _columns(self, measured: list[tuple[str, str, Any, Floats]]) -> dict[str, Any]:
+    def _columns(self, measured: list[tuple[str, str, Ints, Floats]]) -> dict[str, Any]:
         if not measured:
             return {}
         names, units, spans, values = zip(*measured, strict=True)

@@ -2,63 +2,101 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from flightlake.numerics.arrays import Floats, Mask
+from flightlake.numerics.arrays import Floats, Ints, Mask
+from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.tasks.analysis.rules.stretches import Span
+
+
+class Taken(NamedTuple):
+    # One number for each stretch, or NaN.
+    values: Floats
+    # The stretches of which enough was recorded, or None for all of them.
+    seen: Mask | None = None
+    recorded_share: float = 1.0
 
 
 class Selection:
     """Every stretch's samples end to end, so that one numpy call serves them all.
 
-    A stretch in which `where` never holds is left out.
+    A flight has hundreds of rules on few samples, so it is the number of calls that costs.
     """
 
-    def __init__(self, spans: Sequence[Span], where: Mask | None, rate_hz: float) -> None:
-        parts = [
-            np.arange(first, last) if where is None else first + where[first:last].nonzero()[0]
-            for first, last in spans
-        ]
-        self.spans = np.array([s for s, part in zip(spans, parts, strict=True) if len(part)], int)
-        self.counts = np.array([len(part) for part in parts if len(part)], int)
-        self.samples = np.concatenate([np.zeros(0, int), *parts])
-        self.offsets = self.counts.cumsum() - self.counts
-        self.lasts = self.offsets + self.counts - 1
-        self._rate_hz = rate_hz
+    def __init__(self, spans: Ints, counts: Ints, samples: Ints, rate_hz: float) -> None:
+        self.spans, self._counts, self._samples = spans, counts, samples
+        self._offsets, self._rate_hz = counts.cumsum() - counts, rate_hz
+        # One unbroken stretch is read in place.
+        unbroken = len(counts) == 1 and samples[-1] - samples[0] < len(samples)
+        self._index = slice(int(samples[0]), int(samples[-1]) + 1) if unbroken else samples
 
-    def __len__(self) -> int:
-        return len(self.counts)
+    @classmethod
+    def of(cls, spans: Sequence[Span], rate_hz: float) -> "Selection | None":
+        if not (spans := [(first, last) for first, last in spans if last > first]):
+            return None
+        counts = np.array([last - first for first, last in spans])
+        samples = np.concatenate([np.arange(first, last) for first, last in spans])
+        return cls(np.array(spans), counts, samples, rate_hz)
 
-    def known(self, values: Floats) -> Floats:
-        """How many of each stretch's values are recorded."""
+    def where(self, mask: Mask) -> "Selection | None":
+        """A stretch in which the mask never holds is left out."""
+        chosen = mask[self._index]
+        if not len(samples := self._samples[chosen]):
+            return None
+        counts = self._count(chosen)
+        kept = counts > 0
+        return Selection(self.spans[kept], counts[kept], samples, self._rate_hz)
+
+    def samples_of(self, stretch: int) -> Ints:
+        first = self._offsets[stretch]
+        return self._samples[first : first + self._counts[stretch]]
+
+    def take(self, take: str, series: Floats) -> Taken:
+        if take in ("at_start", "at_end", "change"):
+            taken = self._at_ends(take, series)
+            seen = taken == taken
+            share = np.count_nonzero(seen) / len(seen)
+            return Taken(taken, seen, share) if share < 1 else Taken(taken)
+        values = series[self._index]
         missing = np.isnan(values)
-        if not missing.any():
-            return np.asarray(self.counts)
-        return np.asarray(self.counts - np.add.reduceat(missing, self.offsets, dtype=int))
+        if not (gaps := np.count_nonzero(missing)):
+            return Taken(self._over_samples(take, values, self._counts))
+        known = self._counts - self._count(missing)
+        seen = known >= SEEN_SHARE * self._counts
+        share = (len(values) - gaps) / len(values)
+        return Taken(self._over_samples(take, values, known), seen, share)
 
-    def take(self, take: str, values: Floats, known: Floats) -> Floats:
-        """One number for each stretch, or NaN. `values` are those of `samples`."""
+    def _count(self, flags: Mask) -> Ints:
+        if len(self._counts) == 1:
+            return np.array([np.count_nonzero(flags)])
+        return np.add.reduceat(flags, self._offsets, dtype=int)
+
+    def _at_ends(self, take: str, series: Floats) -> Floats:
+        if take == "at_start":
+            return series[self._samples[self._offsets]]
+        at_end = series[self._samples[self._offsets + self._counts - 1]]
+        return at_end if take == "at_end" else at_end - self._at_ends("at_start", series)
+
+    def _over_samples(self, take: str, values: Floats, known: Ints) -> Floats:
         match take:
             case "min":
-                return np.fmin.reduceat(values, self.offsets)
-            case "max" | "max_abs":
-                return np.fmax.reduceat(values, self.offsets)
-            case "at_start":
-                return values[self.offsets]
-            case "at_end":
-                return values[self.lasts]
-            case "change":
-                return values[self.lasts] - values[self.offsets]
+                return np.fmin.reduceat(values, self._offsets)
+            case "max":
+                return np.fmax.reduceat(values, self._offsets)
+            case "max_abs":
+                return np.fmax.reduceat(np.abs(values), self._offsets)
             case "mean":
                 return np.asarray(self._sums(values) / np.where(known, known, np.nan))
             case "loss":
-                parts = (values[a:b] for a, b in pairwise([*self.offsets, len(values)]))
+                parts = (values[a:b] for a, b in pairwise([*self._offsets, len(values)]))
                 return np.array([np.fmax.reduce(np.fmax.accumulate(v) - v) for v in parts])
         # Of a switch, only the time for which it is on counts.
-        switch = not ((values != 0) & (values != 1) & (values == values)).any()
-        seconds = (self._sums(values) if switch else known) / self._rate_hz
+        on = values == 1
+        switch = np.count_nonzero(on | (values == 0)) == sum(known.tolist())
+        seconds = (self._count(on) if switch else known) / self._rate_hz
         return np.where(known, seconds / (3600 if take == "hours" else 1), np.nan)
 
     def _sums(self, values: Floats) -> Floats:
-        return np.add.reduceat(np.where(values == values, values, 0), self.offsets, dtype=float)
+        return np.add.reduceat(np.where(values == values, values, 0), self._offsets, dtype=float)

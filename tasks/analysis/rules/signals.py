@@ -23,7 +23,7 @@ from flightlake.tasks.context import Context
 _RUNNING_RPM, _RUNNING_N1_PCT = 400, 15
 # The turn to final starts this far off the runway's direction, and within this time of landing.
 _BASE_DEG, _LONGEST_FINAL_S = 60, 120
-_MOST_KEPT_SAMPLES = 20_000_000
+_MOST_KEPT_SAMPLES = 10_000_000
 
 
 class RuleSignals:
@@ -38,7 +38,9 @@ class RuleSignals:
         parameters: pa.Table | None,
     ) -> None:
         self.flight, self.context, self.stretches = flight, context, stretches
-        self._approaches, self._parameters = approaches, parameters
+        self._approaches = [(flight.signals.index(row["time_s"]), row) for row in approaches]
+        self._parameters = parameters
+        self.length = len(flight.signals)
         self._made: dict[str, Floats | None] = {}
 
     def get(self, name: str) -> Floats | None:
@@ -54,7 +56,7 @@ class RuleSignals:
 
     def make_room(self, kept: dict[Any, Any]) -> None:
         """Empties a cache of arrays as long as the flight, which only a very long one fills."""
-        if (len(kept) + 1) * len(self.flight.signals) > _MOST_KEPT_SAMPLES:
+        if (len(kept) + 1) * self.length > _MOST_KEPT_SAMPLES:
             kept.clear()
 
     def _make(self, name: str) -> Floats | None:
@@ -70,11 +72,11 @@ class RuleSignals:
         return None if values is None or np.isnan(values).all() else values
 
     def _of_approaches(self, column: str) -> Floats | None:
-        signals, values = self.flight.signals, None
-        for row in self._approaches:
+        values = None
+        for at, row in self._approaches:
             if isinstance(value := row.get(column), float | np.floating) and value == value:
-                values = np.full(len(signals), np.nan, np.float32) if values is None else values
-                values[signals.index(row["time_s"])] = value
+                values = np.full(self.length, np.nan, np.float32) if values is None else values
+                values[at] = value
         return values
 
     def _parameter(self, name: str) -> Floats | None:
@@ -101,8 +103,8 @@ def _angle_change(over_s: float, degrees: Floats, rate_hz: float) -> Floats:
     return slope(unwrap(degrees), rate_hz, over_s)
 
 
-def _flag(name: str, flight: RuleSignals) -> Floats:
-    return covered(flight.stretches[name], len(flight.flight.signals)).astype(np.float32)
+def _flag(name: str, each: RuleSignals) -> Floats:
+    return covered(each.stretches[name], each.length).astype(np.float32)
 
 
 def _load_g(each: RuleSignals) -> Floats | None:

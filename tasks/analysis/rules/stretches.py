@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flightlake.flight import Flight
+from flightlake.flight import Flight, Signals
 from flightlake.labels import Label
 from flightlake.numerics.arrays import Floats, Mask
 from flightlake.numerics.spans import runs
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S, BEFORE_TOUCHDOWN_S
-from flightlake.reference.rule_signals import STRETCHES
 from flightlake.tasks.context import Context
 
 # The first sample, and one past the last.
@@ -43,14 +42,8 @@ def find_stretches(
         (each, (signals.index(each.start_s), signals.index(each.time_s) + 1))
         for each in context.approaches
     ]
-    found: dict[str, list[Span]] = defaultdict(list)
-    for each in labels:
-        if each.label not in STRETCHES:
-            first = signals.index(each.start_s)
-            last = count if each.end_s >= signals.end_s else signals.index(each.end_s)
-            found[each.label].append((first, max(last, first + 1)))
     return {
-        **found,
+        **_of_labels(signals, labels),
         **_on_the_ground(flight, context),
         "flight": [(0, count)],
         "airborne": legs,
@@ -67,6 +60,17 @@ def find_stretches(
             if each.outcome == "go_around"
         ],
     }
+
+
+def _of_labels(signals: Signals, labels: Sequence[Label]) -> dict[str, list[Span]]:
+    times_s = np.reshape([each.span for each in labels], (-1, 2))
+    nearest = np.rint((times_s - signals.start_s) * signals.rate_hz).astype(int)
+    firsts, lasts = nearest.clip(0, len(signals) - 1).T
+    lasts = np.where(times_s[:, 1] >= signals.end_s, len(signals), np.maximum(lasts, firsts + 1))
+    found = defaultdict(list)
+    for each, first, last in zip(labels, firsts.tolist(), lasts.tolist(), strict=True):
+        found[each.label].append((first, last))
+    return found
 
 
 def _on_the_ground(flight: Flight, context: Context) -> dict[str, list[Span]]:

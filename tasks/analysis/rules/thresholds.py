@@ -9,7 +9,7 @@ import numpy as np
 from flightlake.channels import BITS, CHANNELS
 from flightlake.flight import Flight
 from flightlake.lake.rows import Row
-from flightlake.numerics.arrays import Floats
+from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.numerics.spans import close_gaps, drop_short, runs
 from flightlake.reference.rules import Rule
 from flightlake.tasks.analysis.rules.selection import Selection
@@ -20,7 +20,7 @@ from flightlake.wording import quantity
 _SAME_EXCURSION_S = 5
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Thresholds:
     """A rule's thresholds for one aircraft. One that is unknown is NaN, and is never passed."""
 
@@ -35,11 +35,11 @@ class Thresholds:
 
     def events(self, series: Floats, selection: Selection, taken: Floats) -> Iterator[Row]:
         """`taken` is each stretch's measure."""
-        passed = np.flatnonzero(self._beyond(taken, self.levels[0]) > 0)
+        (passed,) = self._passes(taken, self.levels[0]).nonzero()
         rule, rate_hz = self.rule, self.flight.signals.rate_hz
         by_sample = rule.take in (("max", "max_abs") if rule.above else ("min",))
         for n in passed.tolist():
-            samples = selection.samples[selection.offsets[n] : selection.lasts[n] + 1]
+            samples = selection.samples_of(n)
             if by_sample or (rule.take == "seconds" and rule.above and self.levels[0] == 0):
                 yield from self._excursions(series, samples)
             elif len(samples) >= rule.for_s * rate_hz:
@@ -48,19 +48,20 @@ class Thresholds:
                 last = samples[0 if rule.take == "at_start" else -1] + 1
                 yield self._event(int(first), int(last), taken[n], severity, "")
 
-    def _beyond(self, values: Floats, level: float) -> Floats:
+    def _passes(self, values: Floats, level: float) -> Mask:
         """Both as float32, so that a sample at the threshold is not tipped over it."""
-        return self._sense * (values.astype(np.float32, copy=False) - np.float32(level))
+        compare = np.greater if self.rule.above else np.less
+        return compare(values.astype(np.float32, copy=False), np.float32(level))
 
     def _passed(self, values: Floats, samples: float) -> list[int]:
         """The severities whose thresholds are passed for this many samples in a row."""
         return [
             severity
             for severity, level in enumerate(self.levels, 1)
-            if drop_short(self._beyond(values, level) > 0, samples).any()
+            if any(last - first >= samples for first, last in runs(self._passes(values, level)))
         ]
 
-    def _excursions(self, series: Floats, samples: np.ndarray) -> Iterator[Row]:
+    def _excursions(self, series: Floats, samples: Ints) -> Iterator[Row]:
         """One event each time that the threshold is passed, by samples that were recorded."""
         rule, rate_hz = self.rule, self.flight.signals.rate_hz
         start, channel = int(samples[0]), channel_behind(rule.signal)
@@ -68,8 +69,10 @@ class Thresholds:
         values[samples - start] = series[samples]
         values = np.abs(values) if rule.take == "max_abs" else values
         least = rule.for_s * rate_hz
-        passed = drop_short(self._beyond(values, self.levels[0]) > 0, least)
-        if channel and passed.any():
+        passed = drop_short(self._passes(values, self.levels[0]), least)
+        if not np.count_nonzero(passed):
+            return
+        if channel:
             self._drop_unrecorded(passed, start, series, channel)
         gap = math.inf if rule.impact_hz else _SAME_EXCURSION_S * rate_hz
         for first, last in runs(close_gaps(passed, gap)):
@@ -83,14 +86,13 @@ class Thresholds:
                 lasting = f" for {seconds:.0f} s" * (seconds >= 2 and not rule.impact_hz)
             yield self._event(start + first, start + last, value, severity, lasting)
 
-    def _drop_unrecorded(
-        self, passed: np.ndarray, start: int, series: Floats, channel: str
-    ) -> None:
+    def _drop_unrecorded(self, passed: Mask, start: int, series: Floats, channel: str) -> None:
         """Takes out the runs that are only bridged samples, or one sample's glitch."""
         rate_hz = self.flight.signals.rate_hz
-        recorded = np.flatnonzero((self.flight.bridged & BITS[channel] == 0) & (series == series))
-        values = np.abs(series[recorded]) if self.rule.take == "max_abs" else series[recorded]
-        beyond = self._beyond(values.astype(np.float64).round(4), self.levels[0])
+        recorded, values = self._recorded_around(series, channel, start, start + len(passed))
+        values = np.abs(values) if self.rule.take == "max_abs" else values
+        rounded = values.astype(np.float64).round(4).astype(np.float32)
+        beyond = self._sense * (rounded - np.float32(self.levels[0]))
         for first, last in runs(passed):
             passed[first:last] = False
             a, b = recorded.searchsorted([start + first, start + last]).tolist()
@@ -98,6 +100,22 @@ class Thresholds:
             leap = math.inf if self.rule.impact_hz else CHANNELS[channel].spike / 4
             if a < b and not _glitch(beyond, a + int(beyond[a:b].argmax()), leap, rate_hz):
                 passed[recorded[a] - start : recorded[b - 1] + 1 - start] = True
+
+    def _recorded_around(
+        self, series: Floats, channel: str, first: int, last: int
+    ) -> tuple[Ints, Floats]:
+        """The recorded samples of a stretch, with as many to each side as `_glitch` looks at."""
+        needed = reach = math.ceil(self.flight.signals.rate_hz) + 1
+        while True:
+            reach *= 8
+            part = slice(max(first - reach, 0), last + reach)
+            unbridged = self.flight.bridged[part] & BITS[channel] == 0
+            recorded = part.start + np.flatnonzero(unbridged & ~np.isnan(series[part]))
+            before, until = recorded.searchsorted([first, last]).tolist()
+            if (before >= needed or part.start == 0) and (
+                len(recorded) - until >= needed or part.stop >= len(series)
+            ):
+                return recorded, series[recorded]
 
     def _event(self, first: int, last: int, value: float, severity: int, lasting: str) -> Row:
         rule, signals, value = self.rule, self.flight.signals, float(tidy(np.asarray(value)))
