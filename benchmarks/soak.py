@@ -1,10 +1,11 @@
 """Kill drivers and workers at random during overlapping runs, and compare with a clean lake.
 
-Each round fills a new lake. `python benchmarks/soak.py [KILLS [SEED]]` exits 1 on any difference.
+Each round fills a new lake. It exits 1 on any difference.
 """
 
 import timing  # isort: skip
 
+import argparse
 import os
 import random
 import shutil
@@ -14,15 +15,18 @@ import tempfile
 import time
 import uuid
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import fleets
 import psutil
+import seaweedfs
 
 from flightlake.flows.runtime.server import lasting_server
 from flightlake.lake import Lake
 from flightlake.lake.schema import TABLES
+from flightlake.lake.store import Store
+from flightlake.storage.leases import LAPSE_S
 
 KILLS_A_ROUND, FLIGHTS = 10, 150
 MARK = uuid.uuid4().hex
@@ -56,18 +60,24 @@ def orphans():
     return psutil.wait_procs(list(filter(ours, psutil.process_iter())), timeout=30)[1]
 
 
+def staged(lake):
+    return {name for name, _ in Store(lake).storage.files("_staging")}
+
+
+def is_at_work(lake, staged_before):
+    return any(name.endswith(".trace") for name in staged(lake) - staged_before)
+
+
 def until_at_work(lake, drivers, rng):
     """Wait until start-up is over, where a kill proves little, and sometimes until a commit."""
-    began, in_commit = time.time(), rng.random() < 0.4
+    store, before, in_commit = Store(lake), staged(lake), rng.random() < 0.4
     while all(each.poll() is None for each in drivers.values()):
-        with suppress(OSError):
-            if in_commit and (lake / "_commit.json").exists():
-                return "in a commit"
-            staged = () if in_commit else (lake / "_staging").glob("*/*.trace")
-            if any(each.stat().st_mtime > began for each in staged):
-                time.sleep(rng.uniform(0, 3))
-                return "at work"
-        time.sleep(0.0005 if in_commit else 0.1)
+        if in_commit and store.generation() is None:
+            return "in a commit"
+        if not in_commit and is_at_work(lake, before):
+            time.sleep(rng.uniform(0, 3))
+            return "at work"
+        time.sleep(0.1 if not in_commit else 0.0005 if isinstance(lake, Path) else 0.03)
     return None
 
 
@@ -92,33 +102,41 @@ def round_of_kills(inbox, lake, server, most, rng):
     return kills
 
 
-def soak(scratch, wanted, rng):
+def soak(scratch, wanted, rng, in_s3):
     inbox = fleets.copies(fleets.LOG, scratch / "inbox", FLIGHTS)
     shutil.copytree(timing.RECORDINGS / "garmin", inbox / "card")
     total, sound = Counter(), True
-    with lasting_server(scratch / "prefect", 0) as server:
+    with ExitStack() as stack:
+        server = stack.enter_context(lasting_server(scratch / "prefect", 0))
+        if in_s3:
+            stack.enter_context(seaweedfs.serving(scratch / "s3"))
         server.wait_until_up()
         assert start("backfill", inbox, scratch / "clean", server).wait() == 0
         clean = digests(scratch / "clean")
         while total.total() < wanted:
-            lake, most = scratch / "lake", min(KILLS_A_ROUND, wanted - total.total())
+            name, most = uuid.uuid4().hex, min(KILLS_A_ROUND, wanted - total.total())
+            lake = f"{seaweedfs.BUCKET}/{name}" if in_s3 else scratch / name
             kills = round_of_kills(inbox, lake, server, most, rng)
+            time.sleep((LAPSE_S + 2) * in_s3)  # Until then, a killed run's files count as in use.
             status = start("nightly", inbox, lake, server).wait()
             differing = [name for name, each in digests(lake).items() if each != clean[name]]
-            left, staged = orphans(), list((lake / "_staging").glob("*/"))
+            left, files = orphans(), staged(lake)
             print(
                 f"{dict(kills)}: rerun exits {status}; tables that differ {differing}; "
-                f"orphans {left}; staged {staged}",
+                f"orphans {left}; staged {files}",
                 flush=True,
             )
-            sound &= not (status or differing or left or staged)
+            sound &= not (status or differing or left or files)
             total += kills
-            shutil.rmtree(lake)
     print(f"{total.total()} kills {dict(total)}: {'sound' if sound else 'NOT sound'}")
     return sound
 
 
 if __name__ == "__main__":
-    wanted, seed = [*map(int, sys.argv[1:]), *(50, 0)[len(sys.argv) - 1 :]]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kills", type=int, nargs="?", default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--s3", action="store_true", help="keep the lakes in SeaweedFS")
+    asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not soak(Path(scratch), wanted, random.Random(seed)))
+        sys.exit(not soak(Path(scratch), asked.kills, random.Random(asked.seed), asked.s3))

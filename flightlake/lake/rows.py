@@ -30,6 +30,11 @@ def arrow_schema(table: str) -> pa.Schema:
     return pa.schema([(column.name, _TYPES[column.kind]) for column in TABLES[table].columns])
 
 
+@cache
+def _empty(table: str) -> pa.Table:
+    return arrow_schema(table).empty_table()
+
+
 def from_columns(table: str, columns: Mapping[str, Any], **same: str) -> pa.Table:
     """NaN becomes null, as does each column not given. `same` columns hold one text throughout."""
     schema = arrow_schema(table)
@@ -67,15 +72,15 @@ def to_parquet(rows: pa.Table) -> pa.Buffer:
     # Arrow's own buffer grows by copying itself, and so takes three times the file's size.
     sink = io.BytesIO()
     text = [field.name for field in rows.schema if field.type == pa.string()]
-    pq.write_table(rows, sink, compression="zstd", use_dictionary=text)
+    # Zstandard's files are a fifth smaller, and take twice as long to write.
+    pq.write_table(rows, sink, compression="snappy", use_dictionary=text, store_schema=False)
     return pa.py_buffer(sink.getbuffer())
 
 
 def from_parquet(table: str, data: bytes | None, columns: list[str] | None = None) -> pa.Table:
     """The rows in a file's bytes; none where there is no file."""
     if data is None:
-        empty = arrow_schema(table).empty_table()
-        return empty.select(columns) if columns else empty
+        return _empty(table).select(columns) if columns else _empty(table)
     return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
 
 
@@ -122,4 +127,4 @@ def among(table: pa.Table, column: str, values: Collection[str | None]) -> pa.Ar
 
 
 def without(table: pa.Table, column: str, values: Collection[str]) -> pa.Table:
-    return table.filter(pc.invert(among(table, column, values)))
+    return table.filter(pc.invert(among(table, column, values))) if values else table

@@ -195,6 +195,15 @@ class Store:
         """From each name and its bytes, the name and its staged file."""
         return dict(self.storage.map(lambda file: (file[0], self.stage(folder, file[1])), files))
 
+    @contextmanager
+    def writing_in_background(self) -> Iterator[None]:
+        """So that a worker goes on to its next flight while the last is being uploaded."""
+        with ExitStack() as stack:
+            stack.enter_context(self.storage.writing_in_background())
+            yield
+            with self._failing_to("write to"):
+                stack.close()
+
     def put(self, name: str, data: bytes) -> None:
         """Replace one file that belongs to no table and to no other writer."""
         with self._failing_to("write to"):

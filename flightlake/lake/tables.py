@@ -42,7 +42,8 @@ class Tables:
 
     def _file(self, table: str, month: str, columns: list[str] | None) -> pa.Table:
         name, expected = table_file(table, month), columns or rows.arrow_schema(table).names
-        data = self.store.read(name)
+        if (data := self.store.read(name)) is None:
+            return rows.from_parquet(table, None, columns)
         with suppress(pa.ArrowException, OSError):
             if (content := rows.from_parquet(table, data, columns)).column_names == expected:
                 # Another tool that rewrites a file may mark columns as never null.
@@ -141,13 +142,15 @@ class Tables:
         months = arriving.keys() | their_months
         for table in _MONTHLY:
             for month in months | partners_months if table == "events" else months:
-                staying = without(self.read(table, months=[month]), "flight_id", leaving)
-                new = [flight.small(table) for flight in arriving[month]]
+                stored = self.read(table, months=[month])
+                staying = without(stored, "flight_id", leaving)
+                new = pa.concat_tables([stored[:0], *(f.small(table) for f in arriving[month])])
                 if table == "events":
                     staying = without(staying, "other_flight_id", leaving)
                 if table == "flights":
-                    new = list(map(times.stamped, new))
-                yield table, month, pa.concat_tables([staying, *new])
+                    new = times.stamped(new)
+                if len(new) or len(staying) < len(stored):
+                    yield table, month, pa.concat_tables([staying, new])
 
 
 def _in_order(table: str, content: pa.Table) -> pa.Buffer:

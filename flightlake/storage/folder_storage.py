@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,9 @@ class FolderStorage:
 
     def write(self, name: str, data: bytes) -> None:
         self._replace(name, data, durable=False)
+
+    def writing_in_background(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def write_if(self, name: str, data: bytes, version: Version) -> Version:
         """Call it under a lock. The kernel's locks never lapse, so nothing can come between."""

@@ -35,6 +35,9 @@ class Storage(Protocol):
     def write(self, name: str, data: bytes) -> None:
         """Replace a file whole. A power cut may undo it."""
 
+    def writing_in_background(self) -> AbstractContextManager[None]:
+        """Inside this, `create` and `write` may return early. Leaving it waits, and may raise."""
+
     def write_if(self, name: str, data: bytes, version: Version) -> Version:
         """Replace a file durably if it is still at `version`. Returns the new one, or None."""
 

@@ -1,6 +1,7 @@
 """A lake in S3: the same rows as in a folder, and the same guarantees."""
 
 import tarfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -240,3 +241,17 @@ def test_a_lake_inside_its_inbox_is_not_read_as_recordings(s3_client, logs):
     s3_client.upload_file(logs[0], "data", "a.csv")
     for _ in range(2):
         assert process("s3://data", "s3://data/lake").files == {"processed": 1}
+
+
+def test_uploads_in_the_background_keep_their_order_and_a_failure_is_raised(s3_server):
+    store, release = Store(LAKE), threading.Event()
+    s3_server.intercept = lambda request, answer: release.wait(30) and answer()
+    with store.writing_in_background():
+        store.stage("notes", b"staged")
+        store.put("notes/trace", b"1")
+        release.set()
+        store.put("notes/trace", b"2")
+    assert sorted(notes(store).values()) == [b"2", b"staged"]
+    s3_server.intercept = lambda request, answer: refusal(403, "AccessDenied")
+    with pytest.raises(RunError, match="AccessDenied"), store.writing_in_background():
+        store.stage("notes", b"lost")
