@@ -42,8 +42,9 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 def floats(column: pa.Array) -> Floats:
     column = column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)
-    values = column.to_numpy(zero_copy_only=False)
-    return np.where(np.isinf(values), np.nan, values)
+    values = column.to_numpy(zero_copy_only=False, writable=True)
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def by_distinct(column: pa.Array, read: Callable[[list[str]], Floats]) -> Floats:

@@ -9,6 +9,7 @@ from flightlake.channels import CHANNELS, CORE
 from flightlake.formats.recording import Guess, Recording, Series, Track
 from flightlake.numerics import units
 from flightlake.numerics.arrays import Floats, unwrap
+from flightlake.numerics.spans import selection
 
 _MOST_INSTANTS = 2000
 _FEWEST_INSTANTS = 20
@@ -164,9 +165,12 @@ def unused_column(column: str, channel: str, cause: str) -> str:
 
 def _in_order(stamps: Floats, values: Floats) -> Series:
     values = values if values.ndim == 1 else values[:, 0]
-    known = np.flatnonzero(np.isfinite(stamps) & np.isfinite(values))
-    known = known[np.argsort(stamps[known], kind="stable")]
-    return stamps[known], values[known]
+    known = selection(np.isfinite(stamps) & np.isfinite(values))
+    stamps, values = stamps[known], values[known]
+    if (stamps[1:] >= stamps[:-1]).all():  # Nearly always, and then nothing is copied.
+        return stamps, values
+    order = np.argsort(stamps, kind="stable")
+    return stamps[order], values[order]
 
 
 def _changed(track: Track, changes: dict[str, tuple[float, float] | None]) -> Track:

@@ -26,6 +26,7 @@ _SAME_UNIT = (
     {"latitude_deg", "longitude_deg"},
     {"normal_g", "lateral_g", "longitudinal_g"},
 )
+_READ_AS_TEXT = {"time", "date", "zone", "aircraft"}
 
 
 def wanted(picks: Mapping[str, Pick], kept: Mapping[str, Pick]) -> dict[int, bool]:
@@ -159,8 +160,9 @@ class Samples:
         values = cells.numbers(column, self.decimal)
         # A word such as FAIL is a missing sample; many misspelt numbers are a misread column.
         unparsed = cells.unparsed_cells(column, values)
-        if len(unparsed):
-            unparsed = unparsed.filter(pc.match_substring_regex(unparsed, r"\d"))
+        if len(unparsed) == 0:
+            return values
+        unparsed = unparsed.filter(pc.match_substring_regex(unparsed, r"\d"))
         if len(unparsed) > max(3, np.isfinite(values).sum() / 100):
             raise RecordingError(
                 f"{label} holds '{unparsed[0].as_py()[:40]}', which is not a plain number; "
@@ -191,7 +193,10 @@ def read_delimited(
 ) -> Samples:
     """The picked and kept columns of a delimited text, from `first_line` on."""
     repairs: Counter[str] = Counter()
-    table = delimited.read_columns(source, header, wanted(picks, kept), first_line, repairs)
+    columns = wanted(picks, kept)
+    as_text = (*kept.values(), *(picks[name] for name in picks.keys() & _READ_AS_TEXT))
+    either = columns.keys() - {index for pick in as_text for index in pick.indexes}
+    table = delimited.read_columns(source, header, columns, either, first_line, repairs)
     return Samples(headings, picks, kept, table, source.profile, repairs)
 
 

@@ -57,20 +57,23 @@ class Source:
         found = _MARKUP.match(self.start.removeprefix(codecs.BOM_UTF8)[:1000])
         return found and found.lastgroup
 
-    def data(self) -> bytes:
+    def data(self, first: int = 0) -> bytes:
+        """The content from its byte `first` on."""
         limits.check_size("the file", self.size, limits.TABLE_BYTES)
-        return self.stream().read()
+        stream = self.stream()
+        stream.seek(first)
+        return stream.read(self.size - first)
 
     def text(self) -> str:
         return self.data().decode(self.profile.encoding, errors="replace")
 
     def utf8_below(self, lines: int) -> bytes:
         """The text after its first lines, less the blank memory that may follow its end."""
-        data, above = self.data(), sum(map(len, self.head[:lines]))
-        if data.isascii() and codecs.lookup(self.profile.encoding).name.startswith("utf-8"):
-            below = data[above:]
-        else:
-            stream = self._text_stream(data)
+        above = sum(map(len, self.head[:lines]))
+        utf8 = codecs.lookup(self.profile.encoding).name.startswith("utf-8")
+        if not (utf8 and self.start[:above].isascii() and (below := self.data(above)).isascii()):
+            below = b""  # So that a long file is not held twice.
+            stream = self._text_stream(self.data())
             stream.read(above)
             below = b"".join(map(str.encode, iter(partial(stream.read, 2**16), "")))
         return below.rstrip(b"\0\x1a")

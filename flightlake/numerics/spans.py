@@ -6,15 +6,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flightlake.numerics.arrays import Mask
+from flightlake.numerics.arrays import Ints, Mask
 
 
-def runs(mask: Mask) -> list[tuple[int, int]]:
-    """The (first, one past last) index of each stretch of True."""
+def run_edges(mask: Mask) -> tuple[Ints, Ints]:
+    """The first indices of the stretches of True, and those one past their last."""
     padded = np.zeros(len(mask) + 2, bool)
     padded[1:-1] = mask
-    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    edges = (padded[1:] != padded[:-1]).nonzero()[0]
+    return edges[::2], edges[1::2]
+
+
+def runs(mask: Mask, shortest: float = 0) -> list[tuple[int, int]]:
+    """The (first, one past last) index of each stretch of True, of at least `shortest` samples."""
+    firsts, lasts = run_edges(mask)
+    if shortest > 1:
+        long = lasts - firsts >= shortest
+        firsts, lasts = firsts[long], lasts[long]
+    return list(zip(firsts.tolist(), lasts.tolist(), strict=True))
+
+
+def selection(mask: Mask) -> Mask | slice:
+    """An index for where the mask is True. If that is one stretch it is a slice, to save a copy."""
+    first, count = int(mask.argmax()) if len(mask) else 0, np.count_nonzero(mask)
+    return slice(first, first + count) if mask[first : first + count].all() else mask
 
 
 def stretches(values: NDArray[Any]) -> list[tuple[int, int]]:
@@ -25,10 +40,9 @@ def stretches(values: NDArray[Any]) -> list[tuple[int, int]]:
 
 def drop_short(mask: Mask, samples: float) -> Mask:
     """The mask without its stretches of True shorter than `samples`."""
-    kept = mask.copy()
-    for first, last in runs(mask):
-        if last - first < samples:
-            kept[first:last] = False
+    kept = np.zeros(len(mask), bool)
+    for first, last in runs(mask, samples):
+        kept[first:last] = True
     return kept
 
 
