@@ -59,19 +59,28 @@ class Signals:
         """The samples from one instant to another, both included."""
         return self.cut(self.index(start_s), self.index(end_s) + 1)
 
+    def count_at(self, rate_hz: float) -> int:
+        """How many samples the same stretch has at another rate."""
+        return int((len(self) - 1) / self.rate_hz * rate_hz + 1e-6) + 1
+
     def resampled(self, rate_hz: float) -> "Signals":
         """The same stretch at another rate. Gaps stay gaps."""
         if rate_hz == self.rate_hz:
             return self
-        count = int((len(self) - 1) / self.rate_hz * rate_hz + 1e-6) + 1
-        old, new = np.arange(len(self)), np.arange(count) * (self.rate_hz / rate_hz)
+        count, step = self.count_at(rate_hz), self.rate_hz / rate_hz
+
+        def resample(values: Floats) -> Floats:
+            if step.is_integer() and (count - 1) * step < len(values):
+                return values[:: int(step)].astype(np.float64)
+            return np.interp(np.arange(count) * step, np.arange(len(values)), values)
+
         channels: dict[str, Floats] = {}
         for name, values in self.channels.items():
             lowest = CHANNELS[name].wraps_from if name in CHANNELS else None
             if lowest is None:
-                channels[name] = np.interp(new, old, values)
+                channels[name] = resample(values)
             else:
-                channels[name] = wrap(np.interp(new, old, unwrap(values)), lowest)
+                channels[name] = wrap(resample(unwrap(values)), lowest)
         return Signals(rate_hz, self.start_s, channels)
 
 

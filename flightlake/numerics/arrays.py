@@ -1,5 +1,6 @@
 """Array types, and the few array operations that every layer needs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,12 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 
+def any_known(values: Floats) -> bool:
+    # The middle sample nearly always settles it, however long the flight.
+    middle_known = len(values) > 0 and math.isfinite(values[len(values) // 2])
+    return middle_known or bool(np.isfinite(values).any())
+
+
 def unwrap(degrees: Floats) -> Floats:
     """Angles without their 360° jumps. Missing samples stay missing."""
     known = np.isfinite(degrees)
@@ -18,9 +25,11 @@ def unwrap(degrees: Floats) -> Floats:
         unwrapped[known] = unwrap(degrees[known])
         return unwrapped
     values = degrees.astype(np.float64)
-    turns = np.rint((values[1:] - values[:-1]) / 360)
-    if turns.any():
-        values[1:] -= 360 * turns.cumsum()
+    steps = values[1:] - values[:-1]
+    jumps = (np.abs(steps) > 180).nonzero()[0]
+    if len(jumps):
+        turns = np.rint(steps[jumps] / 360).cumsum()
+        values[jumps[0] + 1 :] -= np.repeat(360 * turns, np.append(jumps[1:], len(steps)) - jumps)
     return values
 
 
@@ -46,23 +55,24 @@ def moving_mean(values: Floats, samples: float) -> Floats:
     half = int(samples // 2)
     if half == 0:
         return values
-    known = np.isfinite(values)
-    means = _moving_sum(np.where(known, values, 0.0), half)
-    means /= np.maximum(_moving_sum(known, half, int), 1)
-    means[~known] = np.nan
+    # It needs numba, which is slow to import.
+    from flightlake.numerics.running_sums import write_moving_mean
+
+    # One kind of array, so that the loop is compiled only once.
+    fixed, means = np.ascontiguousarray(values, np.float64).view(), np.empty(len(values))
+    fixed.flags.writeable = False
+    write_moving_mean(fixed, min(half, len(values)), means)
     return means
-
-
-def _moving_sum(values: NDArray[Any], half: int, kind: type = float) -> NDArray[Any]:
-    width = 2 * half + 1
-    sums: NDArray[Any] = np.zeros(len(values) + width, kind)
-    sums[half + 1 : -half] = values
-    sums = sums.cumsum()
-    return sums[width:] - sums[:-width]
 
 
 def slope(values: Floats, rate_hz: float, over_s: float = 0) -> Floats:
     """Change per second, averaged over a centred window."""
     if len(values) < 2:
         return np.full(len(values), np.nan)
-    return moving_mean(np.gradient(values) * rate_hz, over_s * rate_hz)
+    # As np.gradient, which takes longer over its arguments than over an hour's samples.
+    values = np.asarray(values)
+    changes = np.empty(len(values), np.result_type(values, 1.0))
+    changes[1:-1] = (values[2:] - values[:-2]) / 2
+    changes[0], changes[-1] = values[1] - values[0], values[-1] - values[-2]
+    changes *= rate_hz
+    return moving_mean(changes, over_s * rate_hz)

@@ -12,7 +12,7 @@ from flightlake.channels import core_of
 from flightlake.errors import EmptyRecordingError, RecordingError
 from flightlake.flight import Flight, Signals
 from flightlake.formats.recording import Recording, Series
-from flightlake.numerics.arrays import Ints
+from flightlake.numerics.arrays import Ints, any_known
 from flightlake.reference.airports.strips import Strip
 from flightlake.reference.airports.table import Airports, airports_with
 from flightlake.tasks.cleaning import headings, split
@@ -22,6 +22,7 @@ from flightlake.tasks.cleaning.derive import with_derived
 from flightlake.tasks.cleaning.faults import steep_instants, valid_samples
 from flightlake.tasks.cleaning.grid import fastest_rate, on_grid
 from flightlake.tasks.cleaning.impossible import only_possible
+from flightlake.tasks.cleaning.seconds import CleanedFlight, Seconds
 from flightlake.tasks.cleaning.sensors import check_sensors
 from flightlake.tasks.cleaning.sensors.radio_altimeter import unwrap_radio_height
 from flightlake.tasks.cleaning.sensors.readings import Fault, Readings
@@ -81,7 +82,7 @@ def clean(
         stretches.append(_stretch(checked, grid.bridged, airports_with(strips)))
         believed.update(checked.channels)
         faults += found
-    flights = []
+    flights: list[Flight] = []
     for stretch in split.into_flights(stretches):
         signals = headings.with_both_norths(_without_empty_channels(stretch.signals), origin)
         derived = tuple(name for name in signals.channels if name not in believed)
@@ -90,7 +91,7 @@ def clean(
         start = origin + timedelta(seconds=round(signals.start_s)) if origin else None
         identity = f"{fingerprint} {recording.aircraft} {start and round(start.timestamp())}"
         flights.append(
-            Flight(
+            CleanedFlight(
                 # The letter keeps a spreadsheet from reading an id such as 12e45 as a number.
                 flight_id="f" + hashlib.sha256(identity.encode()).hexdigest()[:15],
                 signals=signals,
@@ -107,6 +108,7 @@ def clean(
                     *headings.warnings(signals, derived),
                 ),
                 unchecked=unchecked,
+                seconds=stretch.seconds,
             )
         )
     _require_a_speed(series, stretches, faults, flew=bool(flights))
@@ -119,8 +121,8 @@ def _require_a_speed(
     """Reject a recording that has no speed or switch to tell flight by, or only false ones."""
     recorded = series.keys() & _SHOW_FLIGHT
     # A track's ground speed is derived from its positions.
-    left = (each.signals.first_of(name) for each in stretches for name in _SHOW_FLIGHT)
-    if not all(np.isnan(each).all() for each in left):
+    left = (each.signals[n] for each in stretches for n in _SHOW_FLIGHT if n in each.signals)
+    if any(map(any_known, left)):
         return
     if recorded and faults:
         cause = faults[0].message.format(when="at times")
@@ -172,12 +174,15 @@ def _stretch(checked: Signals, bridged: Ints, airports: Airports) -> split.Stret
     signals = with_derived(checked)
     if (switch := valid_ground_switch(signals)) is not None:
         signals = replace(signals, channels=signals.channels | {"on_ground": switch})
-    return split.Stretch(signals, airborne(signals, airports), bridged)
+    seconds = Seconds(signals)
+    return split.Stretch(signals, airborne(seconds, airports), bridged, seconds)
 
 
 def _without_empty_channels(signals: Signals) -> Signals:
-    channels = {name: each for name, each in signals.channels.items() if np.isfinite(each).any()}
-    return Signals(signals.rate_hz, signals.start_s, channels)
+    channels = {name: each for name, each in signals.channels.items() if any_known(each)}
+    return (
+        signals if len(channels) == len(signals.channels) else replace(signals, channels=channels)
+    )
 
 
 def _unchecked(grids: list[Signals], flight: Signals) -> Signals:
@@ -197,8 +202,10 @@ def _unchecked(grids: list[Signals], flight: Signals) -> Signals:
 def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
     """A digest of the samples at flying speed. Two downloads may hold different taxi times."""
     span = np.array([signals.start_s, signals.end_s])
-    fast = np.flatnonzero(signals.first_of("airspeed_kt") > _FAST_KT)
-    span = signals.time_s[fast[[0, -1]]] if len(fast) >= _FEWEST_SAMPLES else span
+    fast = np.flatnonzero(signals["airspeed_kt"] > _FAST_KT)
+    span = (
+        signals.start_s + fast[[0, -1]] / signals.rate_hz if len(fast) >= _FEWEST_SAMPLES else span
+    )
     digest = hashlib.sha256()
     for name in [name for name in IDENTIFYING if name in series] or sorted(core_of(series)):
         stamps, values = series[name]
@@ -209,4 +216,4 @@ def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
 
 def quantise_for_digest(values: np.ndarray) -> np.ndarray:
     """Whole numbers, cut at an odd fraction so that a float32 copy gives the same digest."""
-    return np.floor(np.nan_to_num(values) + 0.4567891).astype(np.int32)
+    return np.floor(np.where(np.isnan(values), 0, values) + 0.4567891).astype(np.int32)

@@ -7,6 +7,7 @@ from flightlake.models.kernels.two_states import two_state_viterbi
 from flightlake.numerics.air_data import FPS_PER_KT, GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, fill_gaps, slope, unwrap
 from flightlake.numerics.spans import close_gaps, drop_short, runs
+from flightlake.numerics.statistics import median
 from flightlake.reference.airports.table import Airports
 from flightlake.tasks.cleaning import ground_evidence
 from flightlake.tasks.cleaning.airfields import Airfields
@@ -27,34 +28,38 @@ _TAXI_KT = 25
 _ROAD_KT = 90
 
 
-def airborne(signals: Signals, airports: Airports) -> Mask:
-    """True at each sample at which the aircraft was flying."""
-    seconds = Seconds(signals)
-    flying_kt = ground_evidence.flying_speed_kt(seconds)
-    evidence = ground_evidence.by_motion(seconds, flying_kt)
+def airborne(seconds: Seconds, airports: Airports) -> Mask:
+    """True at each of the flight's samples at which the aircraft was flying."""
+    signals = seconds.signals
+    evidence = ground_evidence.by_motion(seconds)
     costs = ground_evidence.change_costs(seconds)
     # The motion alone shows where the aircraft stopped, and so where the ground is.
     rough = two_state_viterbi(evidence, *costs)
     evidence += ground_evidence.by_airfields(Airfields(seconds, _stops(seconds, rough), airports))
 
-    contact = _contact(seconds, rough, flying_kt)
-    sensed = Signals(signals.rate_hz, 0, {"contact": contact}).resampled(1.0)["contact"]
-    witnessed = np.isfinite(sensed) & ~_plain(seconds, flying_kt)
-    odds = np.where(witnessed, _CONTACT_ODDS, _DOUBTED_ODDS)
-    evidence += np.nan_to_num(np.sign(sensed - 0.5)) * odds
-    capped = (np.where(witnessed, np.minimum(each, _SENSED_COST), each) for each in costs)
-    flying = ~two_state_viterbi(evidence, *capped)
+    contact = _contact(seconds, rough)
+    sensed, witnessed = np.full(len(seconds), np.nan), np.zeros(len(seconds), bool)
+    if contact is not None:
+        sensed = Signals(signals.rate_hz, 0, {"contact": contact}).resampled(1.0)["contact"]
+        witnessed = np.isfinite(sensed) & ~_plain(seconds)
+        odds = np.where(witnessed, _CONTACT_ODDS, _DOUBTED_ODDS)
+        evidence += np.nan_to_num(np.sign(sensed - 0.5)) * odds
+        for cost in costs:
+            np.minimum(cost, _SENSED_COST, out=cost, where=witnessed)
+    flying = ~two_state_viterbi(evidence, *costs)
 
     flying = flying if flying.all() else drop_short(flying, _BOUNCE_S)
     for first, last in runs(flying):
         if not _really_flew(seconds, slice(first, last), sensed):
             flying[first:last] = False
-    flying = retimed(seconds, flying, witnessed, flying_kt)
-    return _timed_by(contact, seconds.interpolated(flying.astype(float)) > 0.5, signals)
+    flying = seconds.interpolated(retimed(seconds, flying, witnessed).astype(float)) > 0.5
+    return flying if contact is None else _timed_by(contact, flying, signals)
 
 
 def valid_ground_switch(signals: Signals) -> Floats | None:
     """The air/ground switch with 1 on the ground, unless it is absent or stuck."""
+    if "on_ground" not in signals:
+        return None
     switch = signals.first_of("on_ground")
     known = np.isfinite(switch)
     if known.mean() < 0.5:
@@ -66,10 +71,10 @@ def valid_ground_switch(signals: Signals) -> Floats | None:
     closed, speed = switch[timed] > 0.5, speed[timed]
     if min(closed.sum(), (~closed).sum()) < _BOUNCE_S * signals.rate_hz:
         both_slow_and_fast = (speed < 20).mean() > 0.01 and (speed > 70).mean() > 0.1
-        agrees = (closed.mean() > 0.5) == (np.median(speed) < 40)
+        agrees = (closed.mean() > 0.5) == (median(speed) < 40)
         return switch if agrees and not both_slow_and_fast else None
     # Recorders disagree on which way round it reads; the ground is where the aircraft is slower.
-    return switch if np.median(speed[closed]) <= np.median(speed[~closed]) else 1 - switch
+    return switch if median(speed[closed]) <= median(speed[~closed]) else 1 - switch
 
 
 def _stops(seconds: Seconds, on_wheels: Mask) -> Mask:
@@ -80,24 +85,29 @@ def _stops(seconds: Seconds, on_wheels: Mask) -> Mask:
     return stops
 
 
-def _contact(seconds: Seconds, on_wheels: Mask, flying_kt: float) -> Floats:
+def _contact(seconds: Seconds, on_wheels: Mask) -> Floats | None:
     """At each sample, 1 if the switch, or else the radio altimeter, shows the wheels down."""
     signals, rate_hz = seconds.signals, seconds.signals.rate_hz
     if (switch := valid_ground_switch(signals)) is not None:
         flying = drop_short(fill_gaps(switch) < 0.5, 3 * rate_hz)
         return (~close_gaps(flying, _BLIP_S * rate_hz)).astype(float)
-    radio = signals.first_of("radio_altitude_ft")
-    taxiing = on_wheels & (seconds.speed_kt < 0.6 * flying_kt) & np.isfinite(seconds.radio_ft)
-    parked_ft = np.median(seconds.radio_ft[taxiing]) if taxiing.any() else np.nan
+    if (radio := signals.channels.get("radio_altitude_ft")) is None:
+        return None
+    taxiing = (
+        on_wheels
+        & (seconds.speed_kt < 0.6 * seconds.flying_speed_kt)
+        & np.isfinite(seconds.radio_ft)
+    )
+    parked_ft = median(seconds.radio_ft[taxiing])
     if not (abs(parked_ft) < 30 and np.nanmax(radio) > parked_ft + 100):
-        return np.full(len(signals), np.nan)
+        return None
     return np.where(np.isnan(radio), np.nan, radio <= parked_ft + _RADIO_ROLLING_FT)
 
 
-def _plain(seconds: Seconds, flying_kt: float) -> Mask:
+def _plain(seconds: Seconds) -> Mask:
     """Where the aircraft is too high, too fast or too slow for a contact sensor to overrule it."""
     high = seconds.height_over_slope(ground_evidence.RUNWAY_GRADIENT) > 100
-    return np.asarray(high | (np.abs(seconds.speed_kt / flying_kt - 1) > 0.6))
+    return np.asarray(high | (np.abs(seconds.speed_kt / seconds.flying_speed_kt - 1) > 0.6))
 
 
 def _really_flew(seconds: Seconds, leg: slice, contact: Floats) -> bool:

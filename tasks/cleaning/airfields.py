@@ -8,6 +8,7 @@ import numpy as np
 from flightlake.numerics.arrays import Floats, Mask, wrap
 from flightlake.numerics.geodesy import FEET_PER_NM, offset_ft
 from flightlake.numerics.spans import runs
+from flightlake.numerics.statistics import known, median
 from flightlake.reference.airports.runway import Runway
 from flightlake.reference.airports.table import Airports
 from flightlake.tasks.cleaning.seconds import Seconds
@@ -20,8 +21,6 @@ _ACROSS_FT, _ALONG_FT, _ALIGNED_DEG = 400, 2500, 25
 _ON_AIRPORT_FT, _SAME_ELEVATION_FT = 5000, 200
 # A pressure altitude is this far from the elevation on a day of extreme pressure.
 _PRESSURE_ERROR_FT = 1500
-# This many airports are looked up, this often along the track.
-_NEIGHBOURS, _LOOK_UP_S = 6, 15
 
 
 @dataclass(frozen=True)
@@ -78,16 +77,9 @@ class Airfields:
         return distance_nm.min(axis=0), np.array(list(map(self.elevation_ft, self.uses)))[nearer]
 
     @cached_property
-    def listed_around(self) -> tuple[Floats, Floats, Floats]:
-        """Seconds along the track, and at each the nearest airports' distances and elevations."""
-        at = np.flatnonzero(np.isfinite(self.seconds.latitude_deg))[::_LOOK_UP_S]
-        distance_nm, index = self.airports.nearest(*self.seconds.position(at), _NEIGHBOURS)
-        return at.astype(float), distance_nm, self.airports.elevation_ft[index]
-
-    @cached_property
     def nearest_listed(self) -> tuple[Floats, Floats]:
         """As `nearest_used`, for the nearest listed airport."""
-        at, distance_nm, elevation_ft = self.listed_around
+        at, distance_nm, elevation_ft = self.seconds.airports_around(self.airports)
         return self.each_second(at, distance_nm[:, 0]), self.each_second(at, elevation_ft[:, 0])
 
     def distance_nm(self) -> Floats:
@@ -103,10 +95,10 @@ class Airfields:
 
     def _use(self, second: int, roll: slice, landing: bool) -> RunwayUse:
         seconds = self.seconds
-        level_ft = float(np.median(seconds.filled_altitude_ft[roll]))
+        level_ft = median(seconds.filled_altitude_ft[roll])
         # Around the edge the aircraft is lined up, however short its roll.
         around = slice(max(second - 3, 0), second + 4)
-        pointing = np.nansum(np.exp(1j * np.radians(seconds.direction_deg[around])))
+        pointing = np.exp(1j * np.radians(known(seconds.direction_deg[around]))).sum()
         direction = float(np.angle(pointing, deg=True) % 360) if pointing else np.nan
         latitude, longitude = map(float, seconds.position(second))
         own = Runway(None, None, latitude, longitude, level_ft, direction)

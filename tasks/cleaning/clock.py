@@ -2,13 +2,15 @@
 
 from collections import Counter
 from functools import reduce
+from operator import itemgetter
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake.channels import core_of
 from flightlake.formats.recording import Series, Track
 from flightlake.numerics.arrays import Floats, Ints, Mask
+from flightlake.numerics.statistics import median
+from flightlake.numerics.windows import moving_max, windows_at
 
 # A clock is set within minutes of power-up; a longer stretch out of order is a misplaced log.
 _SETTING_S = 300
@@ -28,11 +30,11 @@ def repair_clock(track: Track, repairs: Counter[str]) -> Track:
     if track.counted or (rising and not _outliers(stamps, _median_step(stamps)).any()):
         return track
     # Only the core channels decide, so that recording or keeping more never changes a flight.
-    values = np.column_stack(list((core_of(track.channels) or track.kept).values()))
-    rows: Ints = np.flatnonzero(np.isfinite(stamps) | np.isfinite(values).any(axis=1))
+    deciding = list((core_of(track.channels) or track.kept).values())
+    rows = _filled_rows(stamps, deciding)
     stamps[rows[_stopped(stamps[rows])]] = np.nan
     rows = _in_order(rows, stamps)
-    repeats = _repeated_rows(stamps[rows], values[rows])
+    repeats = _repeated_rows(stamps[rows], rows, deciding)
     repairs["repeated_rows"] += len(repeats)
     rows = np.delete(rows, repeats)
 
@@ -49,7 +51,9 @@ def repair_clock(track: Track, repairs: Counter[str]) -> Track:
     stamps, first = np.unique(stamps, return_index=True)
     repairs["repeated_rows"] += len(rows) - len(first)
     rows = rows[first]
-    return track.changed(stamps, lambda each: each[rows])
+    # Mostly only stamps are repaired, and then no column need be copied.
+    unbroken = (np.diff(rows) == 1).all()
+    return track.changed(stamps, itemgetter(slice(rows[0], rows[-1] + 1) if unbroken else rows))
 
 
 def flatten_samples(stamps: Floats, values: Floats) -> Series:
@@ -63,7 +67,20 @@ def flatten_samples(stamps: Floats, values: Floats) -> Series:
 
 def _median_step(stamps: Floats) -> float:
     steps = np.diff(stamps)
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 1.0
+    steps = steps[steps > 0]
+    return median(steps) if len(steps) else 1.0
+
+
+def _cells(columns: list[Floats], rows: Ints) -> Floats:
+    return np.column_stack([each[rows] for each in columns])
+
+
+def _filled_rows(stamps: Floats, columns: list[Floats]) -> Ints:
+    """The rows that have a stamp or a value."""
+    filled = np.isfinite(stamps)
+    untimed = np.flatnonzero(~filled)
+    filled[untimed] = np.isfinite(_cells(columns, untimed)).any(axis=1)
+    return np.flatnonzero(filled)
 
 
 def _stopped(stamps: Floats) -> Mask:
@@ -72,7 +89,7 @@ def _stopped(stamps: Floats) -> Mask:
     if len(changes) < _STOPPED_TICKS:
         return np.zeros(len(stamps), bool)
     sizes = np.diff(changes, prepend=0, append=len(stamps))
-    ticks = sizes / np.median(sizes)
+    ticks = sizes / median(sizes)
     leaps = np.append(np.abs(stamps[changes] - stamps[changes - 1]), 0) / _median_step(stamps)
     return np.repeat((ticks > _STOPPED_TICKS) & (leaps > ticks / 2), sizes)
 
@@ -86,12 +103,12 @@ def _in_order(rows: Ints, stamps: Floats) -> Ints:
     return rows[np.argsort(stamps[rows], kind="stable")]
 
 
-def _repeated_rows(stamps: Floats, values: Floats) -> Ints:
-    """The rows that repeat an earlier row's timestamp and values."""
+def _repeated_rows(stamps: Floats, rows: Ints, columns: list[Floats]) -> Ints:
+    """The positions in `rows` of those that repeat an earlier row's timestamp and values."""
     _, first, group = np.unique(stamps, return_index=True, return_inverse=True)
     again = np.flatnonzero((first[group] != np.arange(len(stamps))) & np.isfinite(stamps))
-    earlier = values[first[group[again]]]
-    same = ((values[again] == earlier) | (np.isnan(values[again]) & np.isnan(earlier))).all(axis=1)
+    later, earlier = _cells(columns, rows[again]), _cells(columns, rows[first[group[again]]])
+    same = ((later == earlier) | (np.isnan(later) & np.isnan(earlier))).all(axis=1)
     # Where many different rows share each stamp, equal ones are just a parked aircraft.
     return again[same] if (~same).sum() < len(first) / 2 else again[:0]
 
@@ -100,7 +117,7 @@ def _spread_within_ticks(stamps: Floats) -> Floats:
     """Rows written faster than the clock ticks, spaced evenly through their tick."""
     changes = np.flatnonzero(stamps[1:] != stamps[:-1]) + 1
     firsts, sizes = np.append(0, changes), np.diff(changes, prepend=0, append=len(stamps))
-    per_tick = int(np.median(sizes))
+    per_tick = int(median(sizes))
     if per_tick < 2:
         return stamps
     places = np.arange(len(stamps)) - np.repeat(firsts, sizes)
@@ -117,7 +134,7 @@ def _outliers(stamps: Floats, step: float) -> Mask:
     leaps = np.flatnonzero(np.abs(np.diff(offsets)) > max(10 * step, 3))
     if len(known) > 7 and len(leaps):
         near = np.unique(np.clip(leaps[:, None] + np.arange(-2, 4), 0, len(known) - 1))
-        around = sliding_window_view(np.pad(offsets, 3, mode="reflect"), 7)[near]
+        around = offsets[windows_at(len(offsets), near, 7)]
         # A tracker may write far more slowly in one part of a flight than in another.
         local_step = np.maximum(np.median(np.abs(np.diff(around)), axis=1), step)
         apart = np.abs(offsets[near] - np.median(around, axis=1))
@@ -178,6 +195,5 @@ def _remove_jitter(stamps: Floats, step: float) -> Floats:
     if not (np.diff(stamps) == 0).any():
         return stamps
     offsets = stamps - np.arange(len(stamps)) * step
-    earlier = sliding_window_view(np.pad(offsets, (30, 0), mode="edge"), len(offsets))
-    recent = reduce(np.maximum, earlier)
+    recent = moving_max(offsets, 30, 0)
     return np.where(np.isclose(recent - offsets, step), stamps + step, stamps)

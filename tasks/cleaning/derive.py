@@ -5,7 +5,7 @@ import numpy as np
 from flightlake.channels import CHANNELS
 from flightlake.flight import Signals
 from flightlake.numerics import air_data, attitude, units
-from flightlake.numerics.arrays import Floats, moving_mean, slope, unwrap, wrap
+from flightlake.numerics.arrays import Floats, any_known, moving_mean, slope, unwrap, wrap
 from flightlake.tasks.cleaning import headings
 
 
@@ -22,7 +22,7 @@ def with_derived(signals: Signals) -> Signals:
         _load,
     ):
         found = {name: _in_range(name, each) for name, each in derive(signals).items()}
-        found = {name: each for name, each in found.items() if np.isfinite(each).any()}
+        found = {name: each for name, each in found.items() if any_known(each)}
         signals = Signals(signals.rate_hz, signals.start_s, found | signals.channels)
     return signals
 

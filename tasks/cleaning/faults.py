@@ -9,6 +9,9 @@ from flightlake.channels import CHANNELS, Channel
 from flightlake.errors import RecordingError
 from flightlake.formats.recording import Series
 from flightlake.numerics.arrays import Floats, Ints, unwrap, wrap
+from flightlake.numerics.spans import selection
+from flightlake.numerics.statistics import median
+from flightlake.numerics.windows import windows_at
 
 # No radio altimeter's range ends lower, so a held maximum above this is the end of its range.
 _RADIO_CEILING_FT = 2400
@@ -27,28 +30,30 @@ def valid_samples(
 ) -> tuple[Floats, Floats]:
     """One channel's believable samples. `steep_s` are the instants near the vertical."""
     channel = CHANNELS[name]
-    if name in _SIGNED and 270 < np.nanmax(values, initial=0) <= 360:
+    if name in _SIGNED and 270 < np.fmax.reduce(values, initial=0) <= 360:
         values = wrap(values)  # Unsigned, as some recorders keep angles.
-    recorded = int(np.isfinite(values).sum())
     kept = (values >= channel.low) & (values <= channel.high)
-    if name in _ESSENTIAL and kept.sum() < recorded / 2 and _varies(values[~kept]):
-        raise RecordingError(
-            f"most values of {name} lie outside {channel.low:g} to {channel.high:g}; "
-            "give the column's unit in the profile"
-        )
-    if not kept.all():  # Otherwise the channels go on sharing their stamps.
-        stamps, values = stamps[kept], values[kept]
-    repairs["out_of_range"] += recorded - len(values)
+    if (count := np.count_nonzero(kept)) < len(kept):
+        recorded = np.count_nonzero(np.isfinite(values))
+        if name in _ESSENTIAL and count < recorded / 2 and _varies(values[~kept]):
+            raise RecordingError(
+                f"most values of {name} lie outside {channel.low:g} to {channel.high:g}; "
+                "give the column's unit in the profile"
+            )
+        repairs["out_of_range"] += int(recorded - count)
+        rows = selection(kept)
+        stamps, values = stamps[rows], values[rows]
     if len(values) == 0:
         return stamps, values
 
     if (lowest := channel.wraps_from) is not None:
         within = lowest <= values.min() and values.max() < lowest + 360
         values = values if within else wrap(values, lowest)
-    if name == "normal_g" and abs(np.median(values)) < 0.3:
+    if name == "normal_g" and abs(median(values)) < 0.3:
         values = values + 1  # Some recorders write the excess over 1 g.
     spikes = _spikes(channel, stamps, values)
-    if name.endswith(("roll_deg", "heading_deg")):  # Both flip as the nose passes the vertical.
+    # Both flip as the nose passes the vertical.
+    if len(spikes) and name.endswith(("roll_deg", "heading_deg")):
         before, after = (np.searchsorted(steep_s, stamps[spikes] + by) for by in (-3, 3))
         spikes = spikes[before == after]
     repairs["spikes"] += len(spikes)
@@ -75,11 +80,11 @@ def _spikes(channel: Channel, stamps: Floats, values: Floats) -> Ints:
         return np.empty(0, int)
     # Unwrapped, a roll that takes three samples goes on round, where a spike comes back.
     values = values if channel.wraps_from is None else unwrap(values)
-    leaps = np.flatnonzero(np.abs(np.diff(values)) > channel.spike)
+    leaps = (np.abs(values[1:] - values[:-1]) > channel.spike).nonzero()[0]
     if len(leaps) == 0 or len(values) < 9:
         return leaps[:0]
     suspects = np.union1d(leaps, leaps + 1)
-    near = np.pad(np.arange(len(values)), 5, mode="reflect")[suspects[:, None] + np.arange(11)]
+    near = windows_at(len(values), suspects, 11)
     around, intervals = values[near], np.abs(np.diff(stamps[near]))
     height = np.abs(np.median(around[:, 3:8] - around[:, 5:6], axis=1))
     rates = np.abs(np.diff(around)) / intervals

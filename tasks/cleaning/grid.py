@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from flightlake.flight import Signals
 from flightlake.formats.recording import Series
 from flightlake.numerics import attitude
 from flightlake.numerics.arrays import Floats, Ints, Mask, unwrap, wrap
+from flightlake.numerics.statistics import median
 
 # The longest gap that is filled by linear interpolation.
 BRIDGE_S = 3.0
@@ -35,7 +37,7 @@ def sample_rate(stamps: Floats) -> float:
     steps = np.diff(stamps)
     if len(steps) == 0:
         return 0.0
-    typical = np.median(steps)
+    typical = median(steps)
     # Stamps rounded to a tenth turn 8 Hz into steps of 0.1 and 0.2, and none of them is a gap.
     regular = steps[steps < 1.5 * typical] if typical > 0.2 else steps[steps < 2.5 * typical]
     rate = 1 / max(float(regular.mean()) if len(regular) else 0.0, 1e-9)
@@ -44,8 +46,7 @@ def sample_rate(stamps: Floats) -> float:
 
 
 def fastest_rate(series: Mapping[str, Series]) -> float:
-    clocks = {_digest(stamps): stamps for stamps, _ in core_of(series).values()}
-    rate = max(map(sample_rate, clocks.values()))
+    rate = max(sample_rate(stamps) for stamps, _ in group_by_clock(core_of(series)))
     if not limits.SLOWEST_HZ <= rate <= limits.FASTEST_HZ:
         raise RecordingError(
             f"the samples come {rate:g} times a second, outside the limits of "
@@ -72,26 +73,34 @@ def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str])
     first = round(min(stamps[0] for stamps in clocks) * rate_hz)
     count = round(max(stamps[-1] for stamps in clocks) * rate_hz) - first + 1
     check_grid(count, max(map(len, clocks)), rate_hz)
-    channels, bridged = {}, np.zeros(count, np.int64)
-    places, placements = {}, dict[tuple[int, int], _Placement]()
+    channels, bridged = dict.fromkeys(series, np.empty(0)), np.zeros(count, np.int64)
+    grid, interpolated = np.arange(count, dtype=float), set[str]()
     widest = rate_hz * (BRIDGE_S if series.keys() & _NOT_IN_A_TRACK else _TRACK_BRIDGE_S)
-    for name, (stamps, values) in series.items():
-        if (key := _digest(stamps)) not in placements:
-            placements[key] = _Placement(_places(stamps, rate_hz, first), count, widest)
-        placement = placements[key]
-        places[name], channels[name] = placement.places, placement.resample(CHANNELS[name], values)
-        bridged[placement.bridged] |= BITS[name]
-    if series.keys() >= set(_EULER) and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
-        whole = reduce(_common, (places[name] for name in _EULER))
-        angles = [series[name][1][np.searchsorted(places[name], whole)] for name in _EULER]
-        _interpolate_steep_attitudes(channels, whole, angles, BRIDGE_S * rate_hz + 1)
+    for stamps, names in group_by_clock(series):
+        placement = _Placement(_places(stamps, rate_hz, first), grid, widest)
+        for name in names:
+            channels[name] = placement.resample(CHANNELS[name], series[name][1])
+        bridged[placement.bridged] |= reduce(or_, (BITS[name] for name in names))
+        interpolated.update(() if placement.exact else names)
+    attitude_interpolated = series.keys() >= set(_EULER) and interpolated.intersection(_EULER)
+    if attitude_interpolated and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
+        angles = [(_places(series[name][0], rate_hz, first), series[name][1]) for name in _EULER]
+        _interpolate_steep_attitudes(channels, angles, BRIDGE_S * rate_hz + 1)
     repairs["bridged_samples"] += int(np.count_nonzero(bridged))
     return Gridded(Signals(rate_hz, first / rate_hz, channels), bridged)
 
 
-def _digest(stamps: Floats) -> tuple[int, int]:
-    """Equal for equal stamps, and far smaller."""
-    return len(stamps), hash(stamps.tobytes())
+def group_by_clock(series: Mapping[str, Series]) -> list[tuple[Floats, list[str]]]:
+    """Each different set of stamps, and the channels that have it."""
+    groups: list[tuple[Floats, list[str]]] = []
+    for name, (stamps, _) in series.items():
+        for other, names in groups:
+            if other is stamps or (len(other) == len(stamps) and (other == stamps).all()):
+                names.append(name)
+                break
+        else:
+            groups.append((stamps, [name]))
+    return groups
 
 
 def _places(stamps: Floats, rate_hz: float, first: int) -> Floats:
@@ -110,40 +119,47 @@ def _common(places: Floats, others: Floats) -> Floats:
 class _Placement:
     """Where samples with the same stamps fall on the grid. Most channels share a few of these."""
 
-    def __init__(self, places: Floats, count: int, widest: float) -> None:
-        self.places, self._grid = places, np.arange(count, dtype=float)
-        self._exact = np.array_equal(places, self._grid)
+    def __init__(self, places: Floats, grid: Floats, widest: float) -> None:
+        self.places, self._grid, count = places, grid, len(grid)
+        self.exact = np.array_equal(places, grid)
         # The grid points that lie in a short gap.
         self.bridged: Ints = np.empty(0, int)
-        if self._exact:
+        if self.exact:
             return
-        steps = np.diff(places)
-        usual = float(np.median(steps)) if len(steps) else 1.0
+        steps = np.append(places[1:] - places[:-1], 0)
+        usual = median(steps[:-1]) if len(places) > 1 else 1.0
+        ceilings = np.ceil(places)
+        self._between = places != ceilings
         # Counting the samples up to each point is quicker than searching for it among them.
-        reached = np.bincount(np.clip(np.ceil(places), 0, count).astype(int), minlength=count)
+        reached = np.bincount(ceilings.clip(0, count).astype(int), minlength=count)
         self._before = np.maximum(reached[:count].cumsum() - 1, 0)
-        self._between = places != np.rint(places)
-        span = np.where(self._grid == places[self._before], 0, np.append(steps, 0)[self._before])
-        outside = np.maximum(places[0] - self._grid, self._grid - places[-1]) >= usual
+        # The grid points that have no sample of their own.
+        self._empty = empty = np.flatnonzero(grid != places[self._before])
+        span = steps[self._before[empty]]
+        outside = np.maximum(places[0] - empty, empty - places[-1]) >= usual
         lost = outside | (span - usual > max(widest, usual) + 1e-6)
-        self._lost, self.bridged = (
-            np.flatnonzero(lost),
-            np.flatnonzero((span > 1.5 * usual) & ~lost),
-        )
+        self._lost, self.bridged = empty[lost], empty[(span > 1.5 * usual) & ~lost]
 
     def resample(self, channel: Channel, values: Floats) -> Floats:
-        if self._exact:
+        if self.exact:
             return values
         if channel.discrete:
             resampled = values[self._before]
+        elif (lowest := channel.wraps_from) is None:
+            resampled = self._interpolate(values)
         else:
-            lowest = channel.wraps_from
-            unwrapped = values if lowest is None else unwrap(values)
-            resampled = np.interp(self._grid, self.places, unwrapped)
-            if self._between.any():
-                _restore_peaks(resampled, self.places, unwrapped, self._between)
-            resampled = resampled if lowest is None else wrap(resampled, lowest)
+            resampled = wrap(self._interpolate(unwrap(values)), lowest)
         resampled[self._lost] = np.nan
+        return resampled
+
+    def _interpolate(self, values: Floats) -> Floats:
+        if len(self._empty) < len(self._grid) / 2:
+            resampled = values.take(self._before).astype(np.float64, copy=False)
+            resampled[self._empty] = np.interp(self._empty, self.places, values)
+        else:
+            resampled = np.interp(self._grid, self.places, values)
+        if self._between.any():
+            _restore_peaks(resampled, self.places, values, self._between)
         return resampled
 
 
@@ -152,17 +168,18 @@ def _restore_peaks(resampled: Floats, places: Floats, values: Floats, between: M
     steps = np.diff(values)
     turning = np.flatnonzero((steps[:-1] * steps[1:] <= 0) & between[1:-1]) + 1
     # Where two peaks fall on one grid point, the more extreme is written last and wins.
-    turning = turning[np.argsort(np.abs(values[turning] - np.median(values)))]
+    turning = turning[np.argsort(np.abs(values[turning] - median(values)))]
     turning = turning[(places[turning] > -1) & (places[turning] < len(resampled))]
     nearest = np.clip(np.rint(places[turning]).astype(int), 0, len(resampled) - 1)
     resampled[nearest] = values[turning]
 
 
 def _interpolate_steep_attitudes(
-    channels: dict[str, Floats], places: Floats, angles: list[Floats], widest: float
+    channels: dict[str, Floats], angles: list[Series], widest: float
 ) -> None:
     """Interpolate quaternions near the vertical, where interpolating Euler angles goes wrong."""
     steep = np.flatnonzero(np.abs(channels["pitch_deg"]) > _STEEP_DEG)
+    places = reduce(_common, (own for own, _ in angles))
     after = np.searchsorted(places, steep)
     inside = (after > 0) & (after < len(places))
     steep, after = steep[inside], after[inside]
@@ -170,7 +187,10 @@ def _interpolate_steep_attitudes(
     steep, after = steep[between], after[between]
     if len(steep) == 0:
         return
-    start, end = (attitude.quaternions(*(each[at] for each in angles)) for at in (after - 1, after))
+    start, end = (
+        attitude.quaternions(*(values[np.searchsorted(own, places[at])] for own, values in angles))
+        for at in (after - 1, after)
+    )
     share = ((steep - places[after - 1]) / (places[after] - places[after - 1]))[:, None]
     nearer = np.where(np.einsum("ij,ij->i", start, end) < 0, -1, 1)[:, None]
     joined = attitude.euler_angles(start * (1 - share) + nearer * end * share)

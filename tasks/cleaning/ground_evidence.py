@@ -7,12 +7,12 @@ sensor is missing, so that the others can outvote one that is wrong.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from flightlake.numerics.air_data import FPS_PER_KT
 from flightlake.numerics.arrays import Floats, moving_mean, slope
+from flightlake.numerics.windows import moving_min, moving_spread
 from flightlake.tasks.cleaning.airfields import Airfields
-from flightlake.tasks.cleaning.seconds import Seconds, moving_spread, rise_ft
+from flightlake.tasks.cleaning.seconds import Seconds, rise_ft
 
 # Hardly any runway is steeper.
 RUNWAY_GRADIENT = 0.025
@@ -23,32 +23,25 @@ _BLIND_COST = 15.0
 
 
 def _vote(values: Floats, at: Sequence[float], odds: Sequence[float]) -> Floats:
-    return np.where(np.isnan(values), 0.0, np.interp(values, at, odds))
+    votes = np.interp(values, at, odds)
+    votes[np.isnan(values)] = 0
+    return votes
 
 
-def flying_speed_kt(seconds: Seconds) -> float:
-    """About the speed at which this aircraft leaves and meets the runway: its slowest climbs."""
-    speed = seconds.speed_kt
-    if np.isnan(seconds.altitude_ft).all() and np.isfinite(speed).any():
-        return float(np.clip(0.35 * np.nanpercentile(speed, 95), 50, 130))
-    climbing = speed[(np.abs(slope(seconds.altitude_ft, 1, 9)) > 5) & (speed > 20)]
-    return float(np.clip(np.percentile(climbing, 5), 30, 170)) if len(climbing) > 10 else 60.0
-
-
-def by_motion(seconds: Seconds, flying_kt: float) -> Floats:
-    speed, altitude = _by_speed(seconds, flying_kt), _by_altitude(seconds)
+def by_motion(seconds: Seconds) -> Floats:
+    speed, altitude = _by_speed(seconds), _by_altitude(seconds)
     # No runway is long enough for most of a minute at flying speed.
-    level_and_fast = (altitude > -1) & (seconds.speed_kt > 0.75 * flying_kt)
+    level_and_fast = (altitude > -1) & (seconds.speed_kt > 0.75 * seconds.flying_speed_kt)
     too_long = _vote(moving_mean(level_and_fast.astype(float), 61), (0.6, 0.9), (0, -2))
     return speed + altitude + too_long + _by_attitude(seconds)
 
 
-def _by_speed(seconds: Seconds, flying_kt: float) -> Floats:
-    speed, travel = seconds.speed_kt, seconds.travel_speed_kt
-    slow = _vote(speed / flying_kt, (0.5, 1.0, 1.2, 1.5), (2.5, 0.3, -0.7, -4))
+def _by_speed(seconds: Seconds) -> Floats:
+    share = seconds.speed_kt / seconds.flying_speed_kt
+    slow = _vote(share, (0.5, 1.0, 1.2, 1.5), (2.5, 0.3, -0.7, -4))
     # On a runway an aircraft is always braking or accelerating. Only in the air does it hold speed.
-    steady = _vote(moving_spread(travel, 15), (2, 6), (-2, 0))
-    return slow + steady * _vote(speed / flying_kt, (0.5, 0.65), (0, 1))
+    steady = _vote(moving_spread(seconds.travel_speed_kt, 15), (2, 6), (-2, 0))
+    return slow + steady * _vote(share, (0.5, 0.65), (0, 1))
 
 
 def _by_altitude(seconds: Seconds) -> Floats:
@@ -94,4 +87,4 @@ def change_costs(seconds: Seconds) -> tuple[Floats, Floats]:
     # Nobody lands with the power of a climb.
     costs[0] += _vote(moving_mean(seconds.power, 3), (0.6, 0.9), (0, 6))
     # The costs are to decide whether there was a change, and the evidence when.
-    return minimum_filter1d(costs[0], 9), minimum_filter1d(costs[1], 9)
+    return moving_min(costs[0], 4, 4), moving_min(costs[1], 4, 4)

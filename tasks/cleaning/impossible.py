@@ -9,6 +9,7 @@ from flightlake.flight import Flight
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import slope
 from flightlake.numerics.spans import runs
+from flightlake.tasks.cleaning.sensors.readings import Readings
 
 # The tightest circuit takes about two minutes.
 _MOST_LANDINGS_AN_HOUR, _FEWEST_LANDINGS = 60, 10
@@ -53,13 +54,12 @@ def _too_many_landings(flight: Flight) -> str | None:
 
 
 def _impossible_motion(flight: Flight) -> str | None:
-    stride = max(round(flight.signals.rate_hz), 1)
-    flying, rate_hz = flight.airborne[::stride], flight.signals.rate_hz / stride
+    readings = Readings(flight.signals)
+    flying, rate_hz = flight.airborne[:: readings.stride], readings.rate_hz
     altitude, air_kt, ground_kt = (
-        flight.signals.first_of(name)[::stride]
-        for name in ("altitude_ft", "airspeed_kt", "ground_speed_kt")
+        readings[name] for name in ("altitude_ft", "airspeed_kt", "ground_speed_kt")
     )
-    height_ft = np.maximum(np.nan_to_num(altitude), 0)
+    height_ft = np.fmax(altitude, 0)
     air_kt = air_data.true_from_calibrated(air_kt, height_ft)
     climb_fpm = 60 * np.abs(slope(altitude, rate_hz, 5))
     climb_kt = climb_fpm / 60 / air_data.FPS_PER_KT

@@ -4,6 +4,7 @@ import numpy as np
 
 from flightlake.numerics.arrays import Mask, fill_gaps
 from flightlake.numerics.spans import runs
+from flightlake.numerics.statistics import median
 from flightlake.tasks.cleaning.seconds import Seconds, without_steps
 
 # The longest flare, and the longest that rotation makes an altimeter read low.
@@ -14,7 +15,7 @@ _ROTATION_S, _SKIMMING_S = 5, 30
 _DIP_FT = 8
 
 
-def retimed(seconds: Seconds, flying: Mask, sensed: Mask, flying_kt: float) -> Mask:
+def retimed(seconds: Seconds, flying: Mask, sensed: Mask) -> Mask:
     """`flying`, with each edge moved that no contact sensor `sensed`."""
     if np.isnan(seconds.altitude_ft).all():
         return flying
@@ -28,7 +29,7 @@ def retimed(seconds: Seconds, flying: Mask, sensed: Mask, flying_kt: float) -> M
             timed[flare.start : touchdown], timed[touchdown : flare.stop] = True, False
         if middle + 1 < last < len(flying) and not sensed[last]:
             roll = slice(max(middle + 1, last - _SKIMMING_S), last)
-            if skimmed_s := _skimming_s(seconds, roll, flying_kt):
+            if skimmed_s := _skimming_s(seconds, roll):
                 timed[last - skimmed_s : last] = True
             elif not seconds.by_satellite:
                 timed[last : last + _rotating_s(seconds, roll)] = False
@@ -46,7 +47,7 @@ def _held_off_s(seconds: Seconds, flare: slice, roll: slice) -> int:
     return (sinking_s + max(sinking_s, rising_s) + 1) // 2
 
 
-def _skimming_s(seconds: Seconds, roll: slice, flying_kt: float) -> int:
+def _skimming_s(seconds: Seconds, roll: slice) -> int:
     """How long the aircraft flew in ground effect before it climbed away.
 
     The altimeter's dip is deepest as the wing takes the weight.
@@ -54,7 +55,7 @@ def _skimming_s(seconds: Seconds, roll: slice, flying_kt: float) -> int:
     reading = without_steps(seconds.read("altitude_ft")[roll])
     if seconds.by_satellite:
         reading = reading - seconds.altitude_ft[roll]
-    fast = seconds.speed_kt[roll] > 0.7 * flying_kt
+    fast = seconds.speed_kt[roll] > 0.7 * seconds.flying_speed_kt
     if not fast.any() or np.isnan(reading).any():
         return 0
     lifted = int(np.argmax(fast & (reading < reading[fast].min() + _DIP_FT / 2)))
@@ -65,5 +66,5 @@ def _skimming_s(seconds: Seconds, roll: slice, flying_kt: float) -> int:
 def _rotating_s(seconds: Seconds, roll: slice) -> int:
     """Rotation makes an altimeter dip. The wheels leave as it comes back to the runway's level."""
     altitude = seconds.filled_altitude_ft
-    runway_ft = np.median(altitude[roll.start - 1 : roll.stop])
+    runway_ft = median(altitude[roll.start - 1 : roll.stop])
     return int(np.argmax(altitude[roll.stop : roll.stop + _FLARE_S] > runway_ft))

@@ -11,7 +11,8 @@ from flightlake.flight import Signals
 from flightlake.formats.recording import GROUND_STOP_S, Series
 from flightlake.numerics.arrays import Ints, Mask
 from flightlake.numerics.spans import runs
-from flightlake.tasks.cleaning.grid import check_grid
+from flightlake.tasks.cleaning.grid import check_grid, group_by_clock
+from flightlake.tasks.cleaning.seconds import Seconds
 
 GROUND_GAP_S = 5 * 60
 # Past this, two stretches in the air are two clips, and not one flight with a hole in it.
@@ -23,6 +24,8 @@ class Stretch:
     signals: Signals
     airborne: Mask
     bridged: Ints
+    # Kept for later use, until the stretch is cut or joined.
+    seconds: Seconds | None = None
 
     def cut(self, first: int, last: int) -> "Stretch":
         part = slice(first, last)
@@ -32,7 +35,7 @@ class Stretch:
 def at_gaps(series: Mapping[str, Series]) -> list[dict[str, Series]]:
     """The recording's unbroken stretches. No grid is ever laid across a long gap."""
     spans: list[tuple[float, float]] = []
-    for stamps, _ in core_of(series).values():
+    for stamps, _ in group_by_clock(core_of(series)):
         breaks = np.flatnonzero(np.diff(stamps) >= GROUND_GAP_S)
         spans += zip(stamps[np.append(0, breaks + 1)], stamps[np.append(breaks, -1)], strict=True)
     starts, reached = [], -np.inf
@@ -40,6 +43,9 @@ def at_gaps(series: Mapping[str, Series]) -> list[dict[str, Series]]:
         if start - reached >= GROUND_GAP_S:
             starts.append(start)
         reached = max(reached, end)
+
+    if len(starts) == 1 and all(stamps[0] >= starts[0] for stamps, _ in series.values()):
+        return [dict(series)]
 
     pieces: list[dict[str, Series]] = [{} for _ in starts]
     for name, (stamps, values) in series.items():
@@ -91,4 +97,6 @@ def _at_long_stops(stretch: Stretch) -> list[Stretch]:
         for (_, landed), (left, _) in pairwise(legs)
         if left - landed >= GROUND_STOP_S * stretch.signals.rate_hz
     ]
+    if not cuts:
+        return [stretch]
     return [stretch.cut(first, last) for first, last in pairwise([0, *cuts, len(stretch.signals)])]

@@ -11,7 +11,7 @@ from flightlake.profile.fleet import Category
 from flightlake.reference.airports.strips import Strip
 from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.cleaning.airfields import Airfields
-from flightlake.tasks.cleaning.seconds import Seconds
+from flightlake.tasks.cleaning.seconds import seconds_of
 from flightlake.tasks.context.aircraft import Aircraft, identify_aircraft
 from flightlake.tasks.context.approaches import Approach, find_approaches
 from flightlake.tasks.context.height import height_ft, rough_height_ft
@@ -49,17 +49,18 @@ def find_context(
 ) -> Context:
     """`facts` is the flight's row in `flights`, as far as it is known."""
     aircraft = identify_aircraft(flight, facts or {}, profile or AnalysisSettings())
-    seconds, on_wheels = Seconds(flight.signals), ~flight.airborne
+    seconds, on_wheels = seconds_of(flight), ~flight.airborne
     airfields = Airfields(seconds, seconds.sampled(on_wheels), airports_with(strips))
-    height = height_ft(airfields, on_wheels)
+    altitude = seconds.interpolated(airfields.altitude_ft)
+    height = height_ft(airfields, altitude, on_wheels)
     uses = airfields.uses
     measured = flight.bridged & (BITS["altitude_ft"] | BITS["gps_altitude_ft"]) == 0
     return Context(
         aircraft=aircraft,
         on_wheels=on_wheels,
-        altitude_ft=seconds.interpolated(airfields.altitude_ft),
+        altitude_ft=altitude,
         height_ft=height,
-        rough_height_ft=rough_height_ft(airfields, height),
+        rough_height_ft=rough_height_ft(airfields, altitude, height),
         airfield_distance_nm=seconds.interpolated(airfields.distance_nm()),
         approaches=find_approaches(airfields, on_wheels, height, measured, aircraft),
         departure=uses[0].runway.airport if uses and on_wheels[0] else None,

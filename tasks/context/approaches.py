@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from flightlake.numerics.arrays import Floats, Mask, unwrap, wrap
 from flightlake.numerics.geodesy import FEET_PER_NM
 from flightlake.numerics.spans import runs
+from flightlake.numerics.statistics import spread
+from flightlake.numerics.windows import moving_min
 from flightlake.reference.airports.runway import Runway
 from flightlake.tasks.cleaning.airfields import SEARCH_NM, Airfields
-from flightlake.tasks.cleaning.ground_evidence import flying_speed_kt
 from flightlake.tasks.cleaning.seconds import Seconds, rise_ft
-from flightlake.tasks.cleaning.sensors.readings import spread
 from flightlake.tasks.context.aircraft import Aircraft
 
 Outcome = Literal["full_stop", "stop_and_go", "touch_and_go", "go_around"]
@@ -118,7 +117,7 @@ def _descent_start_s(seconds: Seconds, bottom: int) -> float:
 def _go_arounds(airfields: Airfields, rolling: Mask, height_ft: Floats) -> Iterator[Approach]:
     """Descents to a runway, at approach speed and upright, that climb away without touching."""
     seconds = airfields.seconds
-    fastest_kt = _FASTEST * flying_speed_kt(seconds)
+    fastest_kt = _FASTEST * seconds.flying_speed_kt
     for bottom in _dips(seconds.filled_altitude_ft, rolling):
         around = slice(max(bottom - 10, 0), bottom + 10)
         steep = seconds.bank_deg[around] > _STEEPEST_BANK_DEG
@@ -140,7 +139,7 @@ def _dips(altitude_ft: Floats, rolling: Mask) -> Iterator[int]:
     """The lowest second of each descent that turns into a climb, all of it in the air."""
     if np.isnan(altitude_ft).all():
         return
-    lowest = (altitude_ft == minimum_filter1d(altitude_ft, 21)) & ~rolling
+    lowest = (altitude_ft == moving_min(altitude_ft, 10, 10)) & ~rolling
     lowest &= np.minimum(*(rise_ft(altitude_ft, _DIP_S, sense) for sense in (1, -1))) > _DIP_FT
     for bottom, _ in runs(lowest):
         for sense in (-1, 1):
@@ -183,11 +182,13 @@ def _runways_ahead(
 
 def _miss_ft(seconds: Seconds, final: slice, runway: Runway) -> float:
     """How far off its centreline the aircraft flew down final; infinite if it did not."""
+    aligned = np.abs(wrap(seconds.direction_deg[final] - runway.direction_deg)) < _LINED_UP_DEG
+    if np.count_nonzero(aligned) < _LINED_UP_S:
+        return np.inf
     along, across = runway.along_and_across_ft(*seconds.position(final))
-    turn = np.abs(wrap(seconds.direction_deg[final] - runway.direction_deg))
     # Where the ends are not listed, the runway may lie anywhere on the airfield.
     length_ft, width_ft = (runway.length_ft, _FUNNEL_FT) if runway.surveyed else (3000, 1000)
-    lined_up = (turn < _LINED_UP_DEG) & (along > -_FINAL_NM * FEET_PER_NM) & (along < length_ft)
+    lined_up = aligned & (along > -_FINAL_NM * FEET_PER_NM) & (along < length_ft)
     lined_up &= np.abs(across) < width_ft + _FUNNEL_SLOPE * np.maximum(-along, 0)
     if lined_up.sum() < _LINED_UP_S:
         return np.inf

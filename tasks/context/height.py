@@ -17,13 +17,12 @@ _NEAR_LISTED_NM = 2
 _UNDERGROUND_FT = -100
 
 
-def height_ft(airfields: Airfields, on_wheels: Mask) -> Floats:
+def height_ft(airfields: Airfields, altitude: Floats, on_wheels: Mask) -> Floats:
     """For each sample: by radio altimeter, by a recorded terrain model, or else over airfields."""
     seconds = airfields.seconds
     over_airfields = airfields.altitude_ft - _ground_ft(airfields)
     over_airfields[over_airfields < _UNDERGROUND_FT] = np.nan
     height, signals = seconds.interpolated(over_airfields), seconds.signals
-    altitude = seconds.interpolated(airfields.altitude_ft)
     for name in ("terrain_height_ft", "radio_altitude_ft"):
         if name in signals:
             height = np.where(
@@ -32,10 +31,9 @@ def height_ft(airfields: Airfields, on_wheels: Mask) -> Floats:
     return np.where(on_wheels, 0.0, np.maximum(height, 0))
 
 
-def rough_height_ft(airfields: Airfields, height: Floats) -> Floats:
+def rough_height_ft(airfields: Airfields, altitude: Floats, height: Floats) -> Floats:
     """`height`, or where that is unknown, the height above the highest airfield used."""
     highest_ft = np.fmax.reduce(list(map(airfields.elevation_ft, airfields.uses)), initial=np.nan)
-    altitude = airfields.seconds.interpolated(airfields.altitude_ft)
     return np.where(np.isnan(height), np.maximum(altitude - highest_ft, 0), height)
 
 
@@ -60,7 +58,7 @@ def _ground_ft(airfields: Airfields) -> Floats:
 
 def _terrain_ft(airfields: Airfields) -> Floats:
     """From the airports around, weighted by inverse square distance. NaN in hills."""
-    at, distance_nm, elevation = airfields.listed_around
+    at, distance_nm, elevation = airfields.seconds.airports_around(airfields.airports)
     weights = np.maximum(distance_nm, 0.1) ** -2.0
     weights /= weights.sum(axis=1, keepdims=True)
     mean_ft = (weights * elevation).sum(axis=1)

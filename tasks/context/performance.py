@@ -3,8 +3,9 @@
 import numpy as np
 
 from flightlake.flight import Flight, Signals
-from flightlake.numerics.arrays import Floats, Mask, slope
+from flightlake.numerics.arrays import Mask, slope
 from flightlake.numerics.spans import close_gaps, drop_short, runs
+from flightlake.numerics.statistics import known, median, percentiles
 from flightlake.reference.aircraft import AircraftType
 
 _CHANNELS = ("airspeed_kt", "ground_speed_kt", "altitude_ft", "pitch_deg", "roll_deg")
@@ -65,28 +66,24 @@ def _tilted_to_accelerate(seconds: Signals) -> bool:
     still = (speed < _STILL_KT) & np.isfinite(pitch + altitude)
     if not still.any() or (np.abs(seconds["roll_deg"]) > 90).any():
         return False
-    tilt = pitch - np.median(pitch[still])
-    ends_ft = altitude[still][[0, -1]]
-    low = np.abs(altitude[:, None] - ends_ft).min(axis=1) < _HOVER_FT
+    tilt = pitch - median(pitch[still])
+    first_ft, last_ft = altitude[still][[0, -1]]
+    low = np.minimum(np.abs(altitude - first_ft), np.abs(altitude - last_ft)) < _HOVER_FT
     slow = low & (speed > _HOVER_GROUND_KT) & (speed < _TRANSITION_KT)
     acceleration = slope(speed, 1, 3)
-    leaving, arriving = (_known(tilt[slow & (sense * acceleration > 0.7)]) for sense in (1, -1))
+    leaving, arriving = (known(tilt[slow & (sense * acceleration > 0.7)]) for sense in (1, -1))
     if min(len(leaving), len(arriving)) < 5:
         return False
-    return bool(np.median(leaving) < -_TILT_DEG and np.median(arriving) > _TILT_DEG)
+    return bool(median(leaving) < -_TILT_DEG and median(arriving) > _TILT_DEG)
 
 
 def _fast(seconds: Signals, flying: Mask) -> bool:
-    air = _known(seconds["airspeed_kt"][flying])
+    air = known(seconds["airspeed_kt"][flying])
     if len(air) > flying.sum() / 2:
-        slowest, cruise = np.percentile(air, (1, 90))
+        slowest, cruise = percentiles(air, 1, 90)
         return bool(cruise > _FAST_AIR_KT or (cruise > _BRISK_KT and slowest > _SLOWEST_KT))
-    ground = _known(seconds["ground_speed_kt"][flying])
-    return bool(len(ground) and np.percentile(ground, 90) > _FAST_GROUND_KT)
-
-
-def _known(values: Floats) -> Floats:
-    return values[np.isfinite(values)]
+    ground = known(seconds["ground_speed_kt"][flying])
+    return bool(len(ground) and percentiles(ground, 90)[0] > _FAST_GROUND_KT)
 
 
 def _episodes(mask: Mask) -> int:

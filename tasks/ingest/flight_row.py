@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ from flightlake.formats.recording import Recording
 from flightlake.lake.duplicates import BLOCK_LETTERS, BLOCK_S
 from flightlake.lake.rows import Row, from_columns
 from flightlake.lake.traces import trace
+from flightlake.numerics.arrays import any_known
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.tasks.cleaning import IDENTIFYING, quantise_for_digest
 from flightlake.tasks.context import Context
@@ -36,7 +38,7 @@ def signal_facts(flight: Flight, date_only: bool = False) -> Row:
     takeoff_s = signals.at(first) if first > 0 else None
     read = {name: each for name, each in signals.channels.items() if name not in flight.derived}
     recorded = list(map(np.isfinite, core_of(read).values()))
-    covered = close_gaps(np.any(recorded, axis=0)[first:last], 10 * signals.rate_hz)
+    covered = close_gaps(reduce(np.logical_or, recorded)[first:last], 10 * signals.rate_hz)
     timed = flight.origin is not None and not date_only
     return {
         "aircraft": flight.aircraft,
@@ -55,7 +57,7 @@ def signal_facts(flight: Flight, date_only: bool = False) -> Row:
             [[signals.at(first + a), signals.at(first + b)] for a, b in runs(covered)]
         ),
         # Further channels only break a tie, so that a cut copy never beats a whole one by them.
-        "recorded_values": int(np.sum(recorded)) + len(read) - len(recorded),
+        "recorded_values": int(sum(map(np.count_nonzero, recorded))) + len(read) - len(recorded),
         "fingerprint": flight.fingerprint,
         "blocks": None if flight.aircraft and timed else _blocks(flight),
         "trace": trace(flight) if flight.aircraft and timed else None,
@@ -69,8 +71,8 @@ def _blocks(flight: Flight) -> str | None:
     The last seconds are left out, since cleaning may repair them differently once more follows.
     """
     signals = flight.unchecked or flight.signals
-    identifying = map(signals.first_of, IDENTIFYING)
-    coarse = [quantise_for_digest(each) for each in identifying if np.isfinite(each).any()]
+    identifying = filter(any_known, map(signals.first_of, IDENTIFYING))
+    coarse = list(map(quantise_for_digest, identifying))
     edges = np.arange(np.ceil(signals.start_s / BLOCK_S), (signals.end_s - 10) / BLOCK_S) * BLOCK_S
     if len(edges) < 3 or not coarse:
         return None
@@ -80,15 +82,20 @@ def _blocks(flight: Flight) -> str | None:
 
 
 def signal_rows(flight: Flight, context: Context) -> pa.Table:
-    sets, which = np.unique(flight.bridged, return_inverse=True)
-    bits = {name: bit for name, bit in BITS.items() if name in flight.signals}
-    names = [",".join(n for n, bit in bits.items() if each & bit) or None for each in sets.tolist()]
     columns = {
         "time_s": flight.signals.time_s,
         **flight.signals.channels,
         "height_ft": context.height_ft,
         "airborne": flight.airborne,
         "bridged": flight.bridged != 0,
-        "bridged_channels": pa.array(names, pa.string()).take(which),
+        "bridged_channels": _bridged_channels(flight),
     }
     return from_columns("signals", columns, flight_id=flight.flight_id)
+
+
+def _bridged_channels(flight: Flight) -> pa.Array:
+    encoded = pa.array(flight.bridged).dictionary_encode()
+    bits = {name: bit for name, bit in BITS.items() if name in flight.signals}
+    sets = encoded.dictionary.to_pylist()
+    names = [",".join(name for name, bit in bits.items() if each & bit) or None for each in sets]
+    return pa.array(names, pa.string()).take(encoded.indices)

@@ -19,7 +19,7 @@ from flightlake.tasks.cleaning.seconds import Seconds
 
 def legs(frame, rate_hz=1):
     channels = {name: frame[name].to_numpy(float) for name in frame if name != "time_s"}
-    found = runs(airborne(Signals(rate_hz, 0, channels), airports_with()))
+    found = runs(airborne(Seconds(Signals(rate_hz, 0, channels)), airports_with()))
     return [(first / rate_hz, last / rate_hz) for first, last in found]
 
 
@@ -150,4 +150,4 @@ def test_a_log_that_opens_a_second_before_lift_off_has_no_roll_to_search():
         1.0, 0, {"altitude_ft": np.arange(60.0) * 8, "airspeed_kt": np.full(60, 70.0)}
     )
     flying = np.arange(60) > 0
-    assert retimed(Seconds(signals), flying, np.zeros(60, bool), 55).tolist() == flying.tolist()
+    assert retimed(Seconds(signals), flying, np.zeros(60, bool)).tolist() == flying.tolist()

@@ -14,6 +14,7 @@ from flightlake.profile import Profile
 from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.cleaning import clean
 from flightlake.tasks.cleaning.airborne import airborne
+from flightlake.tasks.cleaning.seconds import Seconds
 from flightlake.tasks.context import find_context
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "ground.py"))
@@ -25,7 +26,7 @@ def flights(path):
 
 
 def edges_s(signals):
-    return [signals.at(i) for leg in runs(airborne(signals, airports_with())) for i in leg]
+    return [signals.at(i) for leg in runs(airborne(Seconds(signals), airports_with())) for i in leg]
 
 
 def changed(signals, *absent, **channels):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from flightlake.numerics.arrays import Floats, Mask
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.tasks.cleaning.sensors.readings import Readings, spread
+from flightlake.numerics.statistics import median, spread
+from flightlake.numerics.windows import medians_at, moving_max, moving_min
+from flightlake.tasks.cleaning.sensors.readings import Readings
 
 _STEP = "The altimeter stepped {when}; the step is taken out of the altitude."
 _FEET_PER_INHG = 930
@@ -42,6 +43,8 @@ def remove_altimeter_steps(readings: Readings) -> None:
 
 
 def _settings(readings: Readings) -> Iterator[_Step]:
+    if not spread(readings["altimeter_setting_inhg"]) > 0:
+        return
     changes = np.diff(readings["altitude_ft"])
     set_ft = _FEET_PER_INHG * np.nan_to_num(np.diff(readings["altimeter_setting_inhg"]))
     for first, last in runs(close_gaps(_widened(set_ft != 0), _TREND_SAMPLES)):
@@ -54,8 +57,7 @@ def _settings(readings: Readings) -> Iterator[_Step]:
 
 def _unexplained_steps(readings: Readings) -> Iterator[_Step]:
     changes, gps_changes = np.diff(readings["altitude_ft"]), np.diff(readings["gps_altitude_ft"])
-    known = np.nan_to_num(changes)
-    off_trend = known - median_filter(known, _MEDIAN_SAMPLES, mode="mirror")
+    off_trend = _off_trend(np.where(np.isnan(changes), 0, changes))
     # A faster recording is read once a second, which may catch a step half way.
     abrupt = 1 if readings.stride == 1 else 2
     for first, last in runs(np.abs(off_trend) > _SUSPECT_FT):
@@ -73,6 +75,15 @@ def _unexplained_steps(readings: Readings) -> Iterator[_Step]:
         also_in_gps = _step_ft(gps_changes, first, last) / size_ft > 0.5
         if not flown and not also_in_gps and _stands_out(changes, first, last, size_ft):
             yield first, last, size_ft
+
+
+def _off_trend(changes: Floats) -> Floats:
+    """Each change less the median of those around it, or 0 where that cannot be suspect."""
+    half, off_trend = _MEDIAN_SAMPLES // 2, np.zeros(len(changes))
+    highest, lowest = moving_max(changes, half, half), moving_min(changes, half, half)
+    uneven = np.flatnonzero(np.maximum(highest - changes, changes - lowest) > _SUSPECT_FT)
+    off_trend[uneven] = changes[uneven] - medians_at(changes, uneven, _MEDIAN_SAMPLES)
+    return off_trend
 
 
 def _widened(mask: Mask) -> Mask:
@@ -102,7 +113,7 @@ def _stands_out(changes: Floats, first: int, last: int, size_ft: float) -> bool:
     jumps = np.abs(np.diff(np.concatenate(_beside(changes, first, last, _STAIR_SAMPLES))))
     moves = np.abs(changes[np.abs(changes) > 0])
     # The stairs of a coarse or slow altimeter have their like nearby, or all through the flight.
-    stairs = np.count_nonzero(jumps > abs(size_ft) / 2) > 2 or np.median(moves) > abs(size_ft) / 2
+    stairs = np.count_nonzero(jumps > abs(size_ft) / 2) > 2 or median(moves) > abs(size_ft) / 2
     return not stairs
 
 

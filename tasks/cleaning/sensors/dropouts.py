@@ -3,7 +3,7 @@
 import numpy as np
 
 from flightlake.numerics.arrays import Floats
-from flightlake.numerics.spans import runs
+from flightlake.numerics.spans import run_edges
 from flightlake.tasks.cleaning.sensors.readings import Readings
 
 # The least leap of each channel. An airspeed that drops to zero in a stall leaps less.
@@ -40,12 +40,9 @@ def blank_dropouts(readings: Readings) -> None:
 def _leaps(values: Floats, rate_hz: float, least: float) -> list[tuple[int, int, float]]:
     """The samples before and after each abrupt change, and its size."""
     changes = np.diff(values)
-    fast = np.abs(changes) * rate_hz > least / _LEAP_S
-    leaps = []
-    for first, last in runs(fast) if fast.any() else ():
-        size = float(values[last] - values[first])
-        if abs(size) < least:
-            continue
+    firsts, lasts = run_edges(np.abs(changes) * rate_hz > least / _LEAP_S)
+    large, leaps = np.abs(values[lasts] - values[firsts]) >= least, []
+    for first, last in zip(firsts[large], lasts[large], strict=True):
         # The leap itself, without any brisk flying that adjoins it.
         steps = np.abs(changes[first:last])
         steep = first + np.flatnonzero(steps > steps.max() / 2)

@@ -1,6 +1,7 @@
 """A channel that holds one value exactly, while another shows that it should have changed."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, unwrap
 from flightlake.numerics.spans import runs
-from flightlake.tasks.cleaning.sensors.readings import Readings, spread
+from flightlake.numerics.statistics import spread
+from flightlake.tasks.cleaning.sensors.readings import Readings
 
 _FROZEN_S = 20
 # A witness is smoothed and may lag, so it does not count this near either end.
@@ -96,9 +98,10 @@ def _blank(readings: Readings, check: _Check) -> None:
 
 
 def _frozen(readings: Readings, check: _Check) -> list[tuple[int, int]]:
-    same = np.all([np.diff(readings[name]) == 0 for name in check.channels], axis=0)
+    channels = (readings[name] for name in check.channels)
+    same = reduce(np.logical_and, (each[1:] == each[:-1] for each in channels))
     least, margin = max(_FROZEN_S * readings.rate_hz, 5), round(_MARGIN_S * readings.rate_hz)
-    held = [(first, last + 1) for first, last in runs(same) if last - first >= least]
+    held = [(first, last + 1) for first, last in runs(same, least)]
     if not held:
         return []
     witness = check.witness(readings)

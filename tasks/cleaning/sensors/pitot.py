@@ -5,7 +5,8 @@ import numpy as np
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, Mask, slope
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.tasks.cleaning.sensors.readings import Readings, spread
+from flightlake.numerics.statistics import spread
+from flightlake.tasks.cleaning.sensors.readings import Readings
 
 _BLOCKED = "The airspeed was false {when}, as from a blocked pitot tube, and is left out there."
 # An airspeed reads nothing in a stall too, but not for long at this speed over the ground.
@@ -46,9 +47,7 @@ def _trapped_air(readings: Readings, tailwind_kt: Floats) -> Mask:
     total_hpa = static_hpa + impact_hpa
     steady = np.abs(slope(total_hpa, readings.rate_hz, 6)) < _TRAPPED_HPA_PER_S
     trapped = np.zeros(len(steady), bool)
-    for first, last in runs(steady):
-        if last - first < _BLOCKED_S * readings.rate_hz:
-            continue
+    for first, last in runs(steady, _BLOCKED_S * readings.rate_hz):
         climb_hpa = spread(static_hpa[first:last])
         trapped[first:last] = (
             climb_hpa > max(_TRAPPED_CLIMB_HPA, 5 * spread(total_hpa[first:last]))

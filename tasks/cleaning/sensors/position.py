@@ -42,10 +42,9 @@ def _jumps(readings: Readings) -> list[tuple[int, int]]:
     latitude, longitude = readings["latitude_deg"], unwrap(readings["longitude_deg"])
     known = np.flatnonzero(np.isfinite(latitude) & np.isfinite(longitude))
     # A slow receiver repeats its last fix, so only a new value has a time of its own.
-    fixes = known[
-        (np.diff(latitude[known], prepend=np.inf) != 0)
-        | (np.diff(longitude[known], prepend=np.inf) != 0)
-    ]
+    new = np.ones(len(known), bool)
+    new[1:] = (np.diff(latitude[known]) != 0) | (np.diff(longitude[known]) != 0)
+    fixes = known[new]
     speeds_kt = np.fmax(readings["ground_speed_kt"], readings["true_airspeed_kt"])
     top_kt = np.fmax.reduce(speeds_kt) if np.any(speeds_kt > 30) else _UNKNOWN_TOP_SPEED_KT
 
@@ -55,7 +54,10 @@ def _jumps(readings: Readings) -> list[tuple[int, int]]:
         hours = np.abs(b - a) / readings.rate_hz / 3600
         return np.asarray(distance_nm - 2 * top_kt * hours - _LEAST_JUMP_NM)
 
-    breaks = np.flatnonzero(too_far_nm(fixes[:-1], fixes[1:]) > 0) + 1
+    # Most steps are too short to be a jump in any direction, and need no trigonometry.
+    degrees = np.abs(np.diff(latitude[fixes])) + np.abs(np.diff(longitude[fixes]))
+    long = np.flatnonzero(NM_PER_DEGREE * degrees > _LEAST_JUMP_NM)
+    breaks = long[too_far_nm(fixes[long], fixes[long + 1]) > 0] + 1
     if len(breaks) == 0:
         return []
     tracks = np.split(fixes, breaks)

@@ -1,13 +1,15 @@
 """The signals while they are being checked, and the faults found in them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import wraps
 
 import numpy as np
 
 from flightlake.flight import Signals
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, slope, unwrap
+from flightlake.numerics.statistics import spread
 
 # Slower than this, the aircraft may be taxiing or hovering, and turns without banking.
 _FLYING_KT = 45
@@ -21,6 +23,18 @@ class Fault:
     message: str
 
 
+def _until_edited(derive: Callable[["Readings"], Floats]) -> Callable[["Readings"], Floats]:
+    """Several checks want the same figure, and in a sound flight none changes a channel."""
+
+    @wraps(derive)
+    def remembered(readings: "Readings") -> Floats:
+        if derive not in readings._derived:
+            readings._derived[derive] = derive(readings)
+        return readings._derived[derive]
+
+    return remembered
+
+
 class Readings:
     """Most checks need only about one sample a second. Indices here count those samples."""
 
@@ -31,6 +45,7 @@ class Readings:
         self.faults: list[Fault] = []
         self._count = len(recorded)
         self._edited: set[str] = set()
+        self._derived: dict[object, Floats] = {}
         self.stride = max(round(recorded.rate_hz), 1)
         self.rate_hz = recorded.rate_hz / self.stride
 
@@ -43,6 +58,7 @@ class Readings:
     def has(self, *names: str) -> bool:
         return all(name in self.signals for name in names)
 
+    @_until_edited
     def speed_kt(self) -> Floats:
         return np.fmax(self["airspeed_kt"], self["ground_speed_kt"])
 
@@ -50,6 +66,7 @@ class Readings:
         """The values at flying speed, and NaN elsewhere."""
         return np.where(self.speed_kt() > _FLYING_KT, values, np.nan)
 
+    @_until_edited
     def turn_rate_dps(self) -> Floats:
         """The heading often freezes along with the attitude, and then the track stands in."""
         heading, track = (
@@ -57,10 +74,12 @@ class Readings:
         )
         return np.where((np.abs(heading) > 0) | np.isnan(track), heading, track)
 
+    @_until_edited
     def climb_fpm(self) -> Floats:
         baro, gps = (slope(self[n], self.rate_hz, 6) for n in ("altitude_ft", "gps_altitude_ft"))
         return 60 * np.where(np.isnan(baro), gps, baro)
 
+    @_until_edited
     def climb_angle_deg(self) -> Floats:
         speed_fps = self.in_flight(self.speed_kt()) * air_data.FPS_PER_KT
         return np.degrees(np.arctan(self.climb_fpm() / 60 / speed_fps))
@@ -75,6 +94,7 @@ class Readings:
 
     def to_edit(self, name: str) -> Floats:
         """A channel at its full rate, to change in place. The recorded array is left alone."""
+        self._derived.clear()
         if name not in self._edited:
             self.signals.channels[name] = self.signals[name].astype(np.float64)
             self._edited.add(name)
@@ -93,8 +113,3 @@ class Readings:
     def report(self, message: str, samples: slice = slice(None)) -> None:
         first, last, _ = samples.indices(self._count)
         self.faults.append(Fault(self.signals.at(first), self.signals.at(last - 1), message))
-
-
-def spread(values: Floats) -> float:
-    """The greatest known value less the least; NaN if none is known."""
-    return float(np.fmax.reduce(values, initial=np.nan) - np.fmin.reduce(values, initial=np.nan))

@@ -9,8 +9,9 @@ from flightlake.errors import RecordingError
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, moving_mean, slope
 from flightlake.numerics.geodesy import offset_ft
+from flightlake.numerics.statistics import known, median, percentiles, spread
 from flightlake.numerics.units import FOOT_M
-from flightlake.tasks.cleaning.sensors.readings import Readings, spread
+from flightlake.tasks.cleaning.sensors.readings import Readings
 
 # Two figures agree if neither is this many times the other. Knots and km/h differ by 1.85.
 _AGREES = 1.4
@@ -79,8 +80,8 @@ def _mend_speed(readings: Readings, scales: Scales) -> None:
     ground_kt = readings["ground_speed_kt"]
     moving = ground_kt > _MOVING_KT
     air_kt = air_data.true_from_calibrated(readings["airspeed_kt"], _altitude_ft(readings))
-    known = moving & (air_kt > _MOVING_KT)
-    air = float(np.median(air_kt[known] / ground_kt[known])) if known.any() else np.nan
+    both = moving & (air_kt > _MOVING_KT)
+    air = median(air_kt[both] / ground_kt[both])
     seen = f"position moves {scales.position:.2g} times as fast as the ground speed says"
     other_unit = _agree(scales.position, 1, _SPEED_UNITS)
     if abs(np.log(air / scales.position)) < abs(np.log(air)) or (other_unit and np.isnan(air)):
@@ -125,8 +126,8 @@ def _climb_scale(readings: Readings) -> float:
     # Their signs are checked apart.
     climb = np.abs(60 * slope(altitude, readings.rate_hz, window_s))
     recorded = np.abs(moving_mean(readings["vertical_speed_fpm"], _CLIMB_SAMPLES))
-    known = recorded[np.isfinite(recorded)]
-    clear = recorded > (np.percentile(known, 98) / 2 if len(known) else np.inf)
+    rates = known(recorded)
+    clear = recorded > (percentiles(rates, 98)[0] / 2 if len(rates) else np.inf)
     return _steady_ratio(climb[clear], recorded[clear])
 
 
@@ -150,11 +151,11 @@ def _altitude_ft(readings: Readings) -> Floats:
 
 def _steady_ratio(values: Floats, others: Floats, fewest: int = _FEWEST_SAMPLES) -> float:
     """NaN unless the two keep one ratio. A dead or noisy sensor is for the other checks."""
-    known = np.isfinite(values) & (others > 0)
-    if known.sum() < fewest:
+    both = np.isfinite(values) & (others > 0)
+    if np.count_nonzero(both) < fewest:
         return np.nan
-    low, middle, high = np.percentile(values[known] / others[known], [25, 50, 75])
-    return float(middle) if low > 0 and _agree(low, high) else np.nan
+    low, middle, high = percentiles(values[both] / others[both], 25, 50, 75)
+    return middle if low > 0 and _agree(low, high) else np.nan
 
 
 def _agree(one: float, other: float, within: float = _AGREES) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from flightlake.flight import Signals
 from flightlake.numerics.arrays import Mask
+from flightlake.numerics.spans import runs
 from flightlake.tasks.cleaning.sensors.readings import Fault
 
 # A fault matters from the start of the take-off roll to the end of the landing roll.
@@ -13,13 +14,14 @@ _ON_RUNWAY_S = 60
 
 def fault_warnings(faults: Iterable[Fault], signals: Signals, airborne: Mask) -> list[str]:
     """One sentence for each kind of fault in this flight. A fault on the apron gets none."""
-    flying_s = signals.time_s[airborne]
+    legs = runs(airborne)
+    takeoff_s, landing_s = signals.at(legs[0][0]), signals.at(legs[-1][1] - 1)
     by_message: defaultdict[str, list[Fault]] = defaultdict(list)
     for fault in faults:
-        if fault.end_s > flying_s[0] - _ON_RUNWAY_S and fault.start_s < flying_s[-1] + _ON_RUNWAY_S:
+        if fault.end_s > takeoff_s - _ON_RUNWAY_S and fault.start_s < landing_s + _ON_RUNWAY_S:
             by_message[fault.message].append(fault)
     return [
-        message.format(when=_when(found, flying_s[0], flying_s[-1]))
+        message.format(when=_when(found, takeoff_s, landing_s))
         for message, found in by_message.items()
     ]
 
