@@ -2,11 +2,13 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from flightlake.numerics.arrays import fill_gaps, moving_mean, slope, unwrap
+from flightlake.numerics.nulls import with_nulls
 from flightlake.numerics.spans import runs, selection
 from flightlake.numerics.statistics import median, percentiles
 from flightlake.numerics.windows import medians_at, moving_max, moving_min
@@ -75,3 +77,10 @@ def test_runs_and_selections_of_a_mask(flags, shortest):
     mask, found = np.array(flags, bool), re.finditer(b"\1+", bytes(flags))
     assert runs(mask, shortest) == [each.span() for each in found if len(each[0]) >= shortest]
     assert list(np.arange(len(mask))[selection(mask)]) == list(np.flatnonzero(mask))
+
+
+@pytest.mark.parametrize("kind", [pa.float32(), pa.float64()])
+@given(st.lists(st.floats()).map(np.array))
+def test_missing_values_become_nulls_as_arrow_makes_them(kind, values):
+    expected = pa.array(values[::2], kind, from_pandas=True, safe=False)
+    assert with_nulls(values[::2], kind).equals(expected)

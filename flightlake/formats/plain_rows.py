@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.numerics.compiled import compiled
+from flightlake.numerics.nulls import with_nulls
 
 _LF, _CR, _QUOTE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b'\n\r" +-.09e'
 # A float holds these digits and these powers of ten exactly, so their quotient is rightly rounded.
@@ -25,7 +26,8 @@ def read(
     body: memoryview, separator: str, width: int, wanted: Mapping[int, bool]
 ) -> dict[int, pa.Array] | None:
     """The wanted columns by position, as numbers where marked True. None unless all is plain."""
-    text = np.frombuffer(body if body[-1:] == b"\n" else b"".join((body, b"\n")), np.uint8)
+    ended = len(body) > 0 and body[-1] == _LF
+    text = np.frombuffer(body if ended else b"".join((body, b"\n")), np.uint8)
     # Counted a block at a time, which stays in the processor's cache.
     blocks = (text[at : at + _BLOCK_BYTES] for at in range(0, len(text), _BLOCK_BYTES))
     most_rows = min(sum(np.count_nonzero(each == _LF) for each in blocks), len(text) // width)
@@ -40,17 +42,12 @@ def read(
     rows, two_signs = _scan(text, ord(separator), stops, slots, numbers, edges)
     if rows == 0:
         return None
-    columns = {at: _with_nulls(each[:rows]) for at, each in zip(numeric, numbers, strict=True)}
+    columns = {at: with_nulls(numbers[n, :rows], pa.float64()) for n, at in enumerate(numeric)}
     for at, each in zip(textual, edges, strict=True):
         cells = _between(text, each[: 2 * rows])
         # A G5 writes negatives as "+-0.61", in its text columns too.
         columns[at] = pc.replace_substring(cells, "+-", " -") if two_signs else cells
     return {at: columns[at] for at in wanted}
-
-
-def _with_nulls(values: Floats) -> pa.Array:
-    known = pa.py_buffer(np.packbits(values == values, bitorder="little"))
-    return pa.Array.from_buffers(pa.float64(), len(values), [known, pa.py_buffer(values)])
 
 
 def _between(text: NDArray[np.uint8], edges: Ints) -> pa.Array:

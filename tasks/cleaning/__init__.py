@@ -1,10 +1,8 @@
 """From a decoded recording to its flights: cleaned, on an even clock, and never smoothed."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,13 +13,13 @@ from flightlake.formats.recording import Recording, Series
 from flightlake.numerics.arrays import Ints, any_known
 from flightlake.reference.airports.strips import Strip
 from flightlake.reference.airports.table import Airports, airports_with
-from flightlake.tasks.cleaning import headings, split
+from flightlake.tasks.cleaning import headings, identity, split
 from flightlake.tasks.cleaning.airborne import airborne, valid_ground_switch
-from flightlake.tasks.cleaning.clock import flatten_samples, repair_clock
+from flightlake.tasks.cleaning.clock import Timed, timed
 from flightlake.tasks.cleaning.derive import with_derived
 from flightlake.tasks.cleaning.faults import steep_instants, valid_samples
 from flightlake.tasks.cleaning.grid import fastest_rate, on_grid
-from flightlake.tasks.cleaning.impossible import only_possible
+from flightlake.tasks.cleaning.impossible import without_impossible
 from flightlake.tasks.cleaning.seconds import CleanedFlight, Seconds
 from flightlake.tasks.cleaning.sensors import check_sensors
 from flightlake.tasks.cleaning.sensors.radio_altimeter import unwrap_radio_height
@@ -29,40 +27,11 @@ from flightlake.tasks.cleaning.sensors.readings import Fault, Readings
 from flightlake.tasks.cleaning.sensors.scales import Scales
 from flightlake.tasks.cleaning.sensors.warnings import fault_warnings
 
-# The channels that identify a flight. Mapping further ones leaves its id alone.
-IDENTIFYING = ("altitude_ft", "airspeed_kt", "pitch_deg", "roll_deg")
+__all__ = ["Timed", "clean", "measured_rate_hz", "timed"]
+
 _SHOW_FLIGHT = {"airspeed_kt", "ground_speed_kt", "on_ground"}
 # Too few samples to hold a take-off, or to tell a rate from.
 _FEWEST_SAMPLES = 10
-# Faster than any taxi. It is not round, so that float32 rounding cannot move a sample across it.
-_FAST_KT = 50.4567891
-
-
-@dataclass(frozen=True)
-class Timed:
-    """A recording's samples on a repaired clock that starts at zero. Values are unchanged."""
-
-    channels: dict[str, Series]
-    kept: dict[str, Series]
-    origin: datetime | None
-    repairs: Counter[str]
-
-
-def timed(recording: Recording) -> Timed:
-    repairs = Counter(recording.repairs)
-    tracks = [
-        repair_clock(each, repairs) for each in recording.tracks if each.channels or each.kept
-    ]
-    starts = (0.0 if t.counted else float(t.stamps_s[0]) for t in tracks if len(t.stamps_s))
-    first_s = min(starts, default=0.0)
-    channels: dict[str, Series] = {}
-    kept: dict[str, Series] = {}
-    for track in tracks:
-        stamps = track.stamps_s - first_s if first_s else track.stamps_s
-        channels |= {name: flatten_samples(stamps, v) for name, v in track.channels.items()}
-        kept |= {name: flatten_samples(stamps, v) for name, v in track.kept.items()}
-    origin = recording.origin and recording.origin + timedelta(seconds=first_s)
-    return Timed(channels, kept, origin or recording.start, repairs)
 
 
 def clean(
@@ -76,24 +45,21 @@ def clean(
     rate_hz = fastest_rate(series)
     pieces = [p for p in split.at_gaps(series) if _samples(p) >= _FEWEST_SAMPLES]
     grids = [on_grid(piece, rate_hz, repairs) for piece in pieces]
-    stretches, believed = [], set[str]()
+    stretches, measured = [], set[str]()
     for grid in grids:
         checked, found = check_sensors(grid.signals, recording.assumed_rate_hz)
         stretches.append(_stretch(checked, grid.bridged, airports_with(strips)))
-        believed.update(checked.channels)
+        measured.update(checked.channels)
         faults += found
     flights: list[Flight] = []
     for stretch in split.into_flights(stretches):
         signals = headings.with_both_norths(_without_empty_channels(stretch.signals), origin)
-        derived = tuple(name for name in signals.channels if name not in believed)
-        unchecked = _unchecked([grid.signals for grid in grids], signals)
-        fingerprint = _fingerprint(series, unchecked)
-        start = origin + timedelta(seconds=round(signals.start_s)) if origin else None
-        identity = f"{fingerprint} {recording.aircraft} {start and round(start.timestamp())}"
+        derived = tuple(name for name in signals.channels if name not in measured)
+        unchecked = identity.unchecked([grid.signals for grid in grids], signals)
+        fingerprint = identity.fingerprint(series, unchecked)
         flights.append(
             CleanedFlight(
-                # The letter keeps a spreadsheet from reading an id such as 12e45 as a number.
-                flight_id="f" + hashlib.sha256(identity.encode()).hexdigest()[:15],
+                flight_id=identity.flight_id(fingerprint, recording.aircraft, origin, signals),
                 signals=signals,
                 airborne=stretch.airborne,
                 bridged=stretch.bridged,
@@ -112,7 +78,7 @@ def clean(
             )
         )
     _require_a_speed(series, stretches, faults, flew=bool(flights))
-    return only_possible(flights)
+    return without_impossible(flights)
 
 
 def _require_a_speed(
@@ -180,40 +146,5 @@ def _stretch(checked: Signals, bridged: Ints, airports: Airports) -> split.Stret
 
 def _without_empty_channels(signals: Signals) -> Signals:
     channels = {name: each for name, each in signals.channels.items() if any_known(each)}
-    return (
-        signals if len(channels) == len(signals.channels) else replace(signals, channels=channels)
-    )
-
-
-def _unchecked(grids: list[Signals], flight: Signals) -> Signals:
-    """A flight's identifying channels as recorded, so that no sensor check changes its identity."""
-    channels = {name: np.full(len(flight), np.nan) for name in IDENTIFYING}
-    for grid in grids:
-        at = round((grid.start_s - flight.start_s) * flight.rate_hz)
-        first, last = max(at, 0), min(at + len(grid), len(flight))
-        for name in channels.keys() & grid.channels.keys() if first < last else ():
-            if last - first == len(flight):  # Nearly always, and then no copy is needed.
-                channels[name] = grid[name][first - at : last - at]
-            else:
-                channels[name][first:last] = grid[name][first - at : last - at]
-    return replace(flight, channels=channels)
-
-
-def _fingerprint(series: Mapping[str, Series], signals: Signals) -> str:
-    """A digest of the samples at flying speed. Two downloads may hold different taxi times."""
-    span = np.array([signals.start_s, signals.end_s])
-    fast = np.flatnonzero(signals["airspeed_kt"] > _FAST_KT)
-    span = (
-        signals.start_s + fast[[0, -1]] / signals.rate_hz if len(fast) >= _FEWEST_SAMPLES else span
-    )
-    digest = hashlib.sha256()
-    for name in [name for name in IDENTIFYING if name in series] or sorted(core_of(series)):
-        stamps, values = series[name]
-        first, last = np.searchsorted(stamps, span + np.array([-0.5, 0.5]) / signals.rate_hz)
-        digest.update(quantise_for_digest(values[first:last]).tobytes())
-    return digest.hexdigest()[:16]
-
-
-def quantise_for_digest(values: np.ndarray) -> np.ndarray:
-    """Whole numbers, cut at an odd fraction so that a float32 copy gives the same digest."""
-    return np.floor(np.where(np.isnan(values), 0, values) + 0.4567891).astype(np.int32)
+    unchanged = len(channels) == len(signals.channels)
+    return signals if unchanged else replace(signals, channels=channels)

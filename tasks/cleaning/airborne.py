@@ -18,7 +18,7 @@ from flightlake.tasks.cleaning.seconds import Seconds
 _BOUNCE_S, _BLIP_S = 10, 1.5
 # A radio altimeter's reading moves this much as the aircraft rotates on its wheels.
 _RADIO_ROLLING_FT = 2.5
-# The evidence of a switch or a radio altimeter: near a runway, and where the motion is plain.
+# The evidence of a switch or a radio altimeter: near a runway, and where the motion is conclusive.
 _CONTACT_ODDS, _DOUBTED_ODDS = 12.0, 1.0
 # A change that one of them shows costs no more than this, since it need not look like a whole
 # approach or climb.
@@ -41,7 +41,7 @@ def airborne(seconds: Seconds, airports: Airports) -> Mask:
     sensed, witnessed = np.full(len(seconds), np.nan), np.zeros(len(seconds), bool)
     if contact is not None:
         sensed = Signals(signals.rate_hz, 0, {"contact": contact}).resampled(1.0)["contact"]
-        witnessed = np.isfinite(sensed) & ~_plain(seconds)
+        witnessed = np.isfinite(sensed) & ~_motion_is_conclusive(seconds)
         odds = np.where(witnessed, _CONTACT_ODDS, _DOUBTED_ODDS)
         evidence += np.nan_to_num(np.sign(sensed - 0.5)) * odds
         for cost in costs:
@@ -53,7 +53,7 @@ def airborne(seconds: Seconds, airports: Airports) -> Mask:
         if not _really_flew(seconds, slice(first, last), sensed):
             flying[first:last] = False
     flying = seconds.interpolated(retimed(seconds, flying, witnessed).astype(float)) > 0.5
-    return flying if contact is None else _timed_by(contact, flying, signals)
+    return flying if contact is None else _with_sensed_edges(contact, flying, signals)
 
 
 def valid_ground_switch(signals: Signals) -> Floats | None:
@@ -93,18 +93,15 @@ def _contact(seconds: Seconds, on_wheels: Mask) -> Floats | None:
         return (~close_gaps(flying, _BLIP_S * rate_hz)).astype(float)
     if (radio := signals.channels.get("radio_altitude_ft")) is None:
         return None
-    taxiing = (
-        on_wheels
-        & (seconds.speed_kt < 0.6 * seconds.flying_speed_kt)
-        & np.isfinite(seconds.radio_ft)
-    )
+    slow = seconds.speed_kt < 0.6 * seconds.flying_speed_kt
+    taxiing = on_wheels & slow & np.isfinite(seconds.radio_ft)
     parked_ft = median(seconds.radio_ft[taxiing])
     if not (abs(parked_ft) < 30 and np.nanmax(radio) > parked_ft + 100):
         return None
     return np.where(np.isnan(radio), np.nan, radio <= parked_ft + _RADIO_ROLLING_FT)
 
 
-def _plain(seconds: Seconds) -> Mask:
+def _motion_is_conclusive(seconds: Seconds) -> Mask:
     """Where the aircraft is too high, too fast or too slow for a contact sensor to overrule it."""
     high = seconds.height_over_slope(ground_evidence.RUNWAY_GRADIENT) > 100
     return np.asarray(high | (np.abs(seconds.speed_kt / seconds.flying_speed_kt - 1) > 0.6))
@@ -131,7 +128,7 @@ def _really_flew(seconds: Seconds, leg: slice, contact: Floats) -> bool:
     )
 
 
-def _timed_by(contact: Floats, flying: Mask, signals: Signals) -> Mask:
+def _with_sensed_edges(contact: Floats, flying: Mask, signals: Signals) -> Mask:
     """A contact sensor gives each edge to the sample, where it agrees to the second."""
     reach, timed = round(signals.rate_hz), flying.copy()
     for edge in np.flatnonzero(np.diff(flying)) + 1:

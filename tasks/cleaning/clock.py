@@ -1,13 +1,15 @@
 """Repairs a clock whose timestamps are missing, repeated, far off or stepping back."""
 
 from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import reduce
 from operator import itemgetter
 
 import numpy as np
 
 from flightlake.channels import core_of
-from flightlake.formats.recording import Series, Track
+from flightlake.formats.recording import Recording, Series, Track
 from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.numerics.statistics import median
 from flightlake.numerics.windows import moving_max, windows_at
@@ -23,7 +25,34 @@ _LAG_S = 2
 _MAX_STAMP_S = 1e10
 
 
-def repair_clock(track: Track, repairs: Counter[str]) -> Track:
+@dataclass(frozen=True)
+class Timed:
+    """A recording's samples on a repaired clock that starts at zero. Values are unchanged."""
+
+    channels: dict[str, Series]
+    kept: dict[str, Series]
+    origin: datetime | None
+    repairs: Counter[str]
+
+
+def timed(recording: Recording) -> Timed:
+    repairs = Counter(recording.repairs)
+    tracks = [
+        _repair_clock(each, repairs) for each in recording.tracks if each.channels or each.kept
+    ]
+    starts = (0.0 if t.counted else float(t.stamps_s[0]) for t in tracks if len(t.stamps_s))
+    first_s = min(starts, default=0.0)
+    channels: dict[str, Series] = {}
+    kept: dict[str, Series] = {}
+    for track in tracks:
+        stamps = track.stamps_s - first_s if first_s else track.stamps_s
+        channels |= {name: _flatten_samples(stamps, v) for name, v in track.channels.items()}
+        kept |= {name: _flatten_samples(stamps, v) for name, v in track.kept.items()}
+    origin = recording.origin and recording.origin + timedelta(seconds=first_s)
+    return Timed(channels, kept, origin or recording.start, repairs)
+
+
+def _repair_clock(track: Track, repairs: Counter[str]) -> Track:
     """The track with strictly rising stamps, less the rows that cannot be placed."""
     stamps = np.where(np.abs(track.stamps_s) < _MAX_STAMP_S, track.stamps_s, np.nan)
     rising = np.isfinite(stamps).all() and np.all(np.diff(stamps) > 0)
@@ -56,7 +85,7 @@ def repair_clock(track: Track, repairs: Counter[str]) -> Track:
     return track.changed(stamps, itemgetter(slice(rows[0], rows[-1] + 1) if unbroken else rows))
 
 
-def flatten_samples(stamps: Floats, values: Floats) -> Series:
+def _flatten_samples(stamps: Floats, values: Floats) -> Series:
     """A column's samples; several to a row are spaced evenly up to the next row."""
     if values.ndim == 1:
         return stamps, values

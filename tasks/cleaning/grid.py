@@ -73,15 +73,16 @@ def on_grid(series: Mapping[str, Series], rate_hz: float, repairs: Counter[str])
     first = round(min(stamps[0] for stamps in clocks) * rate_hz)
     count = round(max(stamps[-1] for stamps in clocks) * rate_hz) - first + 1
     check_grid(count, max(map(len, clocks)), rate_hz)
-    channels, bridged = dict.fromkeys(series, np.empty(0)), np.zeros(count, np.int64)
+    resampled, bridged = {}, np.zeros(count, np.int64)
     grid, interpolated = np.arange(count, dtype=float), set[str]()
     widest = rate_hz * (BRIDGE_S if series.keys() & _NOT_IN_A_TRACK else _TRACK_BRIDGE_S)
     for stamps, names in group_by_clock(series):
         placement = _Placement(_places(stamps, rate_hz, first), grid, widest)
         for name in names:
-            channels[name] = placement.resample(CHANNELS[name], series[name][1])
+            resampled[name] = placement.resample(CHANNELS[name], series[name][1])
         bridged[placement.bridged] |= reduce(or_, (BITS[name] for name in names))
         interpolated.update(() if placement.exact else names)
+    channels = {name: resampled[name] for name in series}
     attitude_interpolated = series.keys() >= set(_EULER) and interpolated.intersection(_EULER)
     if attitude_interpolated and (np.abs(channels["pitch_deg"]) > _STEEP_DEG).any():
         angles = [(_places(series[name][0], rate_hz, first), series[name][1]) for name in _EULER]

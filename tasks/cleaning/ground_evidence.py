@@ -19,7 +19,7 @@ RUNWAY_GRADIENT = 0.025
 # The cost of a lift-off or a touchdown that looks like one, and of one that cannot be.
 _CHANGE_COST, _IMPOSSIBLE = 5.0, 1000.0
 # The cost of either where there is no altitude. A stop must last about 12 s to repay both.
-_BLIND_COST = 15.0
+_NO_ALTITUDE_COST = 15.0
 
 
 def _vote(values: Floats, at: Sequence[float], odds: Sequence[float]) -> Floats:
@@ -77,7 +77,7 @@ def change_costs(seconds: Seconds) -> tuple[Floats, Floats]:
     """
     altitude, speed = seconds.filled_altitude_ft, seconds.travel_speed_kt
     if np.isnan(altitude).all():
-        return np.full(len(seconds), _BLIND_COST), np.full(len(seconds), _BLIND_COST)
+        return np.full(len(seconds), _NO_ALTITUDE_COST), np.full(len(seconds), _NO_ALTITUDE_COST)
     gain = slope(speed, 1, 7)
     costs = []
     for sense in (1, -1):

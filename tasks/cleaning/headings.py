@@ -54,9 +54,8 @@ def _turned_by_rates(signals: Signals) -> Floats:
 
 def warnings(signals: Signals, derived: tuple[str, ...]) -> tuple[str, ...]:
     """What a user who reads `heading_deg` has to know, where no heading was recorded."""
-    if "heading_deg" not in derived or {"true_heading_deg", "magnetic_heading_deg"} & {
-        *signals.channels
-    }:
+    recorded = "true_heading_deg" in signals or "magnetic_heading_deg" in signals
+    if recorded or "heading_deg" not in derived:
         return ()
     if "track_deg" in signals:
         return ("No heading is recorded, so heading_deg follows the track, drift included.",)

@@ -22,7 +22,7 @@ _SHARE, _LEAST_S = 0.25, 30
 _ADVICE = "check the time column, and the columns and units that `flightlake inspect` shows"
 
 
-def only_possible(flights: list[Flight]) -> list[Flight]:
+def without_impossible(flights: list[Flight]) -> list[Flight]:
     """An impossible flight rejects its file, unless the file has others, which then tell of it."""
     causes = list(map(_why_impossible, flights))
     if causes and all(causes):

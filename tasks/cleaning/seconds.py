@@ -13,6 +13,7 @@ from flightlake.numerics.arrays import Floats, Ints, Mask, fill_gaps, moving_mea
 from flightlake.numerics.geodesy import offset_ft
 from flightlake.numerics.statistics import median, percentiles, spread
 from flightlake.numerics.windows import medians_at, moving_max, moving_spread
+from flightlake.reference.airports.strips import Strip
 from flightlake.reference.airports.table import Airports
 
 # Below this an airspeed indicator reads nothing, whether it is parked, stalled or blocked.
@@ -32,7 +33,7 @@ class Seconds:
 
     def __init__(self, signals: Signals) -> None:
         self.signals = signals
-        self._around: dict[Airports, tuple[Floats, Floats, Floats]] = {}
+        self._around: dict[tuple[Strip, ...], tuple[Floats, Floats, Floats]] = {}
         self._count = signals.count_at(1.0)
         self.pitch_deg = self.read("pitch_deg")
         self.bank_deg = np.abs(self.read("roll_deg"))
@@ -121,11 +122,13 @@ class Seconds:
 
     def airports_around(self, airports: Airports) -> tuple[Floats, Floats, Floats]:
         """Seconds along the track, and at each the nearest airports' distances and elevations."""
-        if airports not in self._around:
+        if airports.strips not in self._around:
             at = np.flatnonzero(np.isfinite(self.latitude_deg))[::_LOOK_UP_S]
             distance_nm, index = airports.nearest(*self.position(at), _NEIGHBOURS)
-            self._around[airports] = at.astype(float), distance_nm, airports.elevation_ft[index]
-        return self._around[airports]
+            found = at.astype(float), distance_nm, airports.elevation_ft[index]
+            # Not under `airports` itself, which cannot be sent to a worker with the flight.
+            self._around[airports.strips] = found
+        return self._around[airports.strips]
 
     def height_over_slope(self, gradient: float) -> Floats:
         """The least height that the aircraft can have, if the ground is nowhere steeper."""

@@ -76,7 +76,7 @@ def find_approaches(
     go_arounds = (
         () if aircraft.helicopter else _go_arounds(airfields, rolling, seconds.sampled(height_ft))
     )
-    others = [_unless_unseen(each, signals.start_s + measured_s) for each in go_arounds]
+    others = [_undecided_if_sparse(each, signals.start_s + measured_s) for each in go_arounds]
     return sorted([*landings, *others], key=lambda each: each.time_s)
 
 
@@ -86,7 +86,7 @@ def _spacing_s(measured_s: Floats, at_s: float) -> float:
     return float(np.diff(measured_s[max(after - 1, 0) : after + 2]).max(initial=0))
 
 
-def _unless_unseen(go_around: Approach, measured_s: Floats) -> Approach:
+def _undecided_if_sparse(go_around: Approach, measured_s: Floats) -> Approach:
     """A touch-and-go fits between two samples of a slow track that are near the runway's level."""
     spacing_s = _spacing_s(measured_s, go_around.time_s)
     unseen = spacing_s > _SHORTEST_TOUCH_S and go_around.least_height_ft < _FLARE_FPS * spacing_s

@@ -12,11 +12,12 @@ from flightlake.channels import BITS, core_of
 from flightlake.flight import Flight
 from flightlake.formats.recording import Recording
 from flightlake.lake.duplicates import BLOCK_LETTERS, BLOCK_S
-from flightlake.lake.rows import Row, from_columns
+from flightlake.lake.rows import Row, arrow_schema, from_columns
 from flightlake.lake.traces import trace
 from flightlake.numerics.arrays import any_known
+from flightlake.numerics.nulls import with_nulls
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.tasks.cleaning import IDENTIFYING, quantise_for_digest
+from flightlake.tasks.cleaning.identity import IDENTIFYING, quantise_for_digest
 from flightlake.tasks.context import Context
 
 
@@ -82,10 +83,10 @@ def _blocks(flight: Flight) -> str | None:
 
 
 def signal_rows(flight: Flight, context: Context) -> pa.Table:
+    signals, schema = flight.signals, arrow_schema("signals")
+    numbers = {"time_s": signals.time_s, **signals.channels, "height_ft": context.height_ft}
     columns = {
-        "time_s": flight.signals.time_s,
-        **flight.signals.channels,
-        "height_ft": context.height_ft,
+        **{name: with_nulls(each, schema.field(name).type) for name, each in numbers.items()},
         "airborne": flight.airborne,
         "bridged": flight.bridged != 0,
         "bridged_channels": _bridged_channels(flight),
@@ -94,8 +95,8 @@ def signal_rows(flight: Flight, context: Context) -> pa.Table:
 
 
 def _bridged_channels(flight: Flight) -> pa.Array:
-    encoded = pa.array(flight.bridged).dictionary_encode()
-    bits = {name: bit for name, bit in BITS.items() if name in flight.signals}
-    sets = encoded.dictionary.to_pylist()
+    """The names that each sample's bits stand for. They change seldom, so each is spelled once."""
+    bridged, bits = flight.bridged, {n: bit for n, bit in BITS.items() if n in flight.signals}
+    sets = sorted({int(bridged[0]), *bridged[1:][bridged[1:] != bridged[:-1]].tolist()})
     names = [",".join(name for name, bit in bits.items() if each & bit) or None for each in sets]
-    return pa.array(names, pa.string()).take(encoded.indices)
+    return pa.array(names, pa.string()).take(np.searchsorted(sets, bridged))

@@ -1,12 +1,14 @@
 """The estimator by itself, on signals that no sensor check has mended."""
 
+import pickle
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 from landings import approach
 from lessons import swell
-from synthetic import LIFT_OFF_S, TOUCHDOWN_S, circuit
+from synthetic import LIFT_OFF_S, TOUCHDOWN_S, circuit, flight
 
 from flightlake.flight import Signals
 from flightlake.models.kernels.two_states import two_state_viterbi
@@ -14,7 +16,7 @@ from flightlake.numerics.spans import runs
 from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.cleaning.airborne import airborne
 from flightlake.tasks.cleaning.runway_timing import retimed
-from flightlake.tasks.cleaning.seconds import Seconds
+from flightlake.tasks.cleaning.seconds import Seconds, seconds_of
 
 
 def legs(frame, rate_hz=1):
@@ -151,3 +153,9 @@ def test_a_log_that_opens_a_second_before_lift_off_has_no_roll_to_search():
     )
     flying = np.arange(60) > 0
     assert retimed(Seconds(signals), flying, np.zeros(60, bool)).tolist() == flying.tolist()
+
+
+def test_cleanings_seconds_travel_with_a_flight_until_its_signals_change():
+    flown = pickle.loads(pickle.dumps(flight(circuit())))
+    assert seconds_of(flown) is flown.seconds
+    assert len(seconds_of(replace(flown, signals=flown.signals.cut(0, 100)))) == 100

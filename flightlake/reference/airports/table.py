@@ -1,6 +1,5 @@
 """The shipped airports and runways with a fleet's own strips, searched by position."""
 
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,8 +22,8 @@ STEP_DEG = 1e-5
 class Airports:
     """Searched by position. An airport is known by its index, and users' strips come last."""
 
-    def __init__(self, strips: Sequence[Strip] = ()) -> None:
-        listed, self._strips = _table("airports"), strips
+    def __init__(self, strips: tuple[Strip, ...] = ()) -> None:
+        listed, self.strips = _table("airports"), strips
         self._listed = len(listed["ident"])
         self._latitude = np.append(listed["latitude"] * STEP_DEG, [s.latitude_deg for s in strips])
         self._longitude = np.append(
@@ -48,7 +47,7 @@ class Airports:
 
     def _read_runways(self, index: int) -> list[Runway]:
         if index >= self._listed:
-            return self._strips[index - self._listed].runways()
+            return self.strips[index - self._listed].runways()
         table, ident = _table("runways"), _table("airports")["ident"][index]
         place = float(self._latitude[index]), float(self._longitude[index])
         elevation_ft = float(self.elevation_ft[index])

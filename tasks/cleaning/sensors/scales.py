@@ -71,12 +71,12 @@ def check_scales(readings: Readings) -> None:
                 f"say; check the time column, and {_CHECK}"
             )
     if _is_off(scales.position):
-        _mend_speed(readings, scales)
+        _blank_speed_or_position(readings, scales)
     if _is_off(scales.climb):
-        _mend_climb(readings, scales.climb)
+        _blank_vertical_speed(readings, scales.climb)
 
 
-def _mend_speed(readings: Readings, scales: Scales) -> None:
+def _blank_speed_or_position(readings: Readings, scales: Scales) -> None:
     ground_kt = readings["ground_speed_kt"]
     moving = ground_kt > _MOVING_KT
     air_kt = air_data.true_from_calibrated(readings["airspeed_kt"], _altitude_ft(readings))
@@ -92,7 +92,7 @@ def _mend_speed(readings: Readings, scales: Scales) -> None:
         _drop(readings, f"The {seen}, so the position is left out", "latitude_deg", "longitude_deg")
 
 
-def _mend_climb(readings: Readings, scale: float) -> None:
+def _blank_vertical_speed(readings: Readings, scale: float) -> None:
     seen = f"altitude changes {scale:.3g} times as fast as the vertical speed says"
     if _agree(scale, FOOT_M, 1.1) or _agree(scale, 1 / FOOT_M, 1.1):
         raise RecordingError(f"the {seen}, as when metres are taken for feet; {_CHECK}")
