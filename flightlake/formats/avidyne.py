@@ -93,7 +93,7 @@ def _start(preamble: str) -> float | None:
     if not found or not day:
         return None
     hour = int(found[2]) % 12 + 12 * (found[4].lower() == "pm") if found[4] else int(found[2])
-    return (day - times.EPOCH.date()).days * DAY_S + hour * 3600 + int(found[3]) * 60
+    return times.midnight_s(day) + hour * 3600 + int(found[3]) * 60
 
 
 def _without_skips(clock: Floats, channels: dict[str, Floats]) -> Floats:

@@ -159,8 +159,8 @@ def words_to_numbers(column: pa.Array, values: Floats, words: Mapping[str, float
     known = _SWITCH_WORDS | {word.lower(): value for word, value in words.items()}
     filled = np.flatnonzero(text.is_valid())
     # One word in consecutive rows, and otherwise blanks, is an annunciator: blank means off.
-    lamp = len(found) == 1 and np.isnan(values).all() and 1 < len(filled) < len(text)
-    if lamp and np.median(np.diff(filled)) == 1:
+    annunciator = len(found) == 1 and np.isnan(values).all() and 1 < len(filled) < len(text)
+    if annunciator and np.median(np.diff(filled)) == 1:
         lit = known.get(found[0], 1.0)
         return np.where(text.is_valid(), lit, float(lit == 0))
     spelled = pc.index_in(text, pa.array(list(known)))

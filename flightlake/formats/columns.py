@@ -269,8 +269,7 @@ class Headings:
         for wanted in profile.keep:
             if "*" not in wanted:
                 index = self._required(wanted, "keeps")
-                spelled = (r[index] for r in self._rows if plain(r[index]) == plain(wanted))
-                found[next(spelled, self.label(index))] = index
+                found[self._as_recorded(wanted, index) or self.label(index)] = index
                 continue
             pattern = wanted.casefold().replace("[", "[[]")
             for index in self._groups:
@@ -280,8 +279,7 @@ class Headings:
         for wanted in profile.keep_if_present:
             if self._matching(wanted) and plain(wanted) not in map(plain, found):
                 index = self._required(wanted, "keeps")
-                spelled = (r[index] for r in self._rows if plain(r[index]) == plain(wanted))
-                found[next(spelled, wanted)] = index
+                found[self._as_recorded(wanted, index) or wanted] = index
         return {name: Pick(self._groups[index]) for name, index in found.items()}
 
     def sources(self, picks: Mapping[str, Pick]) -> dict[str, str]:
@@ -306,6 +304,10 @@ class Headings:
             f"the profile put {lines}, with the true unit, or above it put "
             f"ignore = {json.dumps(labels, ensure_ascii=False)}",
         )
+
+    def _as_recorded(self, name: str, index: int) -> str | None:
+        """The file's own spelling of a name by which a column was asked for."""
+        return next((row[index] for row in self._rows if plain(row[index]) == plain(name)), None)
 
     def _matching(self, name: str) -> list[int]:
         return self._by_name.get(plain(name), [])

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from flightlake.formats import delimited, known_columns, power_ups
+from flightlake.formats import power_ups
+from flightlake.formats.known_columns import KnownTable
 from flightlake.formats.recording import Recording
 from flightlake.formats.source import Source
 
@@ -45,20 +46,13 @@ _COLUMNS = {
 }
 # Only the file's name says which aircraft it is, as in 2024-05-17-N123AB-SN4321-16_4-USER_LOG_DATA.
 _FILE_NAME = re.compile(r"\d{4}-\d\d-\d\d-([\w-]{2,10})-SN(\d+)-")
+_TABLE = KnownTable(("Session Time", "GPS Date & Time"), _COLUMNS)
 
-
-def _header(source: Source) -> delimited.Header | None:
-    return known_columns.header_with(source, "Session Time", "GPS Date & Time")
-
-
-def recognises(source: Source) -> bool:
-    return _header(source) is not None
+recognises = _TABLE.recognises
 
 
 def decode(source: Source) -> Iterator[Recording]:
-    header = _header(source)
-    assert header
-    read = known_columns.read_rows(source, header, _COLUMNS)
+    read = _TABLE.read(source)
     channels = read.channels()
     if "lateral_g" in channels.keys() - source.profile.channels.keys():
         channels["lateral_g"] *= -1  # It follows the slip ball, which rolls out of the turn.

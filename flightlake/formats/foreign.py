@@ -1,5 +1,6 @@
 """Telling files that are plainly something else from recordings that we cannot read."""
 
+import re
 from functools import partial
 from pathlib import PurePath
 
@@ -29,7 +30,7 @@ _SUFFIXES = {
     "a flight plan": ".fpl .gfp",
 }
 # What a quick access recorder's download holds beside its dump.
-_SIDE_FILES = ("*.tag", "message.dat", "eoflocat.qar")
+_SIDE_FILE = re.compile(r"(?i)(\.tag|(^|/)(message\.dat|eoflocat\.qar))\Z")
 _ARCHIVES = (b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 # JSON or XML that is smaller than this, and has few digits, holds no flight.
 _SETTINGS_BYTES = 2**16
@@ -44,7 +45,7 @@ def kind_of(source: Source) -> str | None:
         return "the profile's roster"
     if _holds_labels(source):
         return "a file of labels"
-    if any(map(PurePath(source.name.lower()).match, _SIDE_FILES)):
+    if _SIDE_FILE.search(source.name):
         return "a recorder's side file"
     if source.head and "far_latitude_deg" in source.head[0].lower():
         return "a list of airstrips"

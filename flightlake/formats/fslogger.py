@@ -6,7 +6,8 @@ from datetime import date
 
 import numpy as np
 
-from flightlake.formats import delimited, known_columns, times
+from flightlake.formats import times
+from flightlake.formats.known_columns import KnownTable
 from flightlake.formats.recording import Recording
 from flightlake.formats.row_clock import row_stamps
 from flightlake.formats.source import Source
@@ -37,21 +38,14 @@ _COLUMNS = {
 # Other loggers use SimConnect's names with other units, so all of these must be there.
 _NAMES = ("ABSOLUTE_TIME", "Time", "Plane_Altitude", "Indicated_Altitude", "Airspeed_True")
 # ABSOLUTE_TIME counts seconds from the year 1.
-_BEFORE_1970_S = (times.EPOCH.date() - date.min).days * times.DAY_S
+_BEFORE_1970_S = -times.midnight_s(date.min)
+_TABLE = KnownTable(_NAMES, _COLUMNS)
 
-
-def _header(source: Source) -> delimited.Header | None:
-    return known_columns.header_with(source, *_NAMES)
-
-
-def recognises(source: Source) -> bool:
-    return _header(source) is not None
+recognises = _TABLE.recognises
 
 
 def decode(source: Source) -> Iterator[Recording]:
-    header = _header(source)
-    assert header
-    read = known_columns.read_rows(source, header, _COLUMNS)
+    read = _TABLE.read(source)
     channels = read.channels()
     for name in channels.keys() & {"pitch_deg", "roll_deg"} - source.profile.channels.keys():
         channels[name] *= -1  # The simulator counts nose down and left wing down as positive.

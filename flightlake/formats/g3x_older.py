@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from flightlake.formats import delimited, known_columns, power_ups
+from flightlake.formats import garmin_columns, power_ups
+from flightlake.formats.known_columns import KnownTable
 from flightlake.formats.recording import Recording
 from flightlake.formats.source import Source
 
@@ -47,22 +46,13 @@ _COLUMNS = {
     "engine1_cht_degf": ("CHT #",),
     "engine1_egt_degf": ("EGT #",),
 }
+_TABLE = KnownTable(("Power Timestamp", "UTC Date", "UTC Time"), _COLUMNS)
 
-
-def _header(source: Source) -> delimited.Header | None:
-    return known_columns.header_with(source, "Power Timestamp", "UTC Date", "UTC Time")
-
-
-def recognises(source: Source) -> bool:
-    return _header(source) is not None
+recognises = _TABLE.recognises
 
 
 def decode(source: Source) -> Iterator[Recording]:
-    header = _header(source)
-    assert header
-    read = known_columns.read_rows(source, header, _COLUMNS)
+    read = _TABLE.read(source)
     channels = read.channels()
-    if "normal_g" in channels.keys() - source.profile.channels.keys() - read.guesses.keys():
-        # It logs the excess over 1 g, which later software does not.
-        channels["normal_g"] += bool(np.nanmedian(channels["normal_g"]) < 0.5)
+    garmin_columns.add_gravity(channels, read)
     yield from power_ups.recordings(source, "garmin_g3x_older", read, channels)

@@ -107,11 +107,9 @@ def _utc(read: Samples, calendar: times.Calendar) -> tuple[Floats, bool]:
 
 def _set_by_gps(stamps: Floats, latitude: Floats | None, repairs: Counter[str]) -> Floats:
     """A leap forward as GPS arrives is the clock being set, and no gap in the recording."""
-    fix = (
-        int(np.argmax(np.isfinite(latitude).reshape(len(stamps), -1)[:, 0]))
-        if latitude is not None
-        else 0
-    )
+    if latitude is None:
+        return stamps
+    fix = int(np.argmax(np.isfinite(latitude).reshape(len(stamps), -1)[:, 0]))
     if fix == 0:
         return stamps
     stamps = stamps.copy()

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from flightlake.formats.columns import Headings, Pick
 from flightlake.formats.samples import Samples
 from flightlake.numerics.arrays import Floats, fill_gaps
+from flightlake.numerics.statistics import known, median
 from flightlake.profile.decoding import DecodingSettings
 
 _OF_AN_ENGINE = {
@@ -73,24 +72,31 @@ def picks(
 def channels(read: Samples, family: str) -> dict[str, Floats]:
     """The picked channels in our conventions. `family` is g1000, g3x or g5."""
     found = read.channels()
-    ours = found.keys() - read.profile.channels.keys()
+    unmapped = found.keys() - read.profile.channels.keys()
     # Fuel is in gallons unless the log says otherwise.
-    for name in ours:
+    for name in unmapped:
         if name.endswith(("_lb", "_pph")) and not read.headings.unit(read.picks[name].index):
             del found[name]
-    if family == "g1000" and "normal_g" in ours - read.guesses.keys():
-        # It logs the excess over 1 g. An export from another display may not.
-        found["normal_g"] += bool(np.nanmedian(found["normal_g"]) < 0.5)
-    if family == "g5" and "lateral_g" in ours:
+    if family == "g1000":
+        add_gravity(found, read)
+    if family == "g5" and "lateral_g" in unmapped:
         found["lateral_g"] *= -1  # A G5 follows the slip ball, which rolls out of the turn.
 
-    _to_true_north(found, ours, read, family)
+    _to_true_north(found, unmapped, read, family)
     return found
 
 
-def _to_true_north(found: dict[str, Floats], ours: set[str], read: Samples, family: str) -> None:
+def add_gravity(found: dict[str, Floats], read: Samples) -> None:
+    """Older displays log the load's excess over 1 g. Later software and some exports do not."""
+    if "normal_g" in found.keys() - read.profile.channels.keys() - read.guesses.keys():
+        found["normal_g"] += median(known(found["normal_g"])) < 0.5
+
+
+def _to_true_north(
+    found: dict[str, Floats], unmapped: set[str], read: Samples, family: str
+) -> None:
     """A G1000 logs a magnetic track, and the others a magnetic wind."""
-    magnetic = ours & {"track_deg" if family == "g1000" else "wind_direction_deg"}
+    magnetic = unmapped & {"track_deg" if family == "g1000" else "wind_direction_deg"}
     variation = read.numbers("variation") if "variation" in read.picks else None
     if variation is None or not (abs(variation) <= 180).any():
         for name in magnetic:
@@ -100,6 +106,6 @@ def _to_true_north(found: dict[str, Floats], ours: set[str], read: Samples, fami
     east = fill_gaps(variation) * (1 if family == "g1000" else -1)
     for name in magnetic:
         found[name] = (found[name].T + east).T % 360
-    if "magnetic_heading_deg" in ours and "true_heading_deg" not in found:
+    if "magnetic_heading_deg" in unmapped and "true_heading_deg" not in found:
         found["true_heading_deg"] = (found["magnetic_heading_deg"].T + east).T % 360
         read.picks["true_heading_deg"] = read.picks["magnetic_heading_deg"]

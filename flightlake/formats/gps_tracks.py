@@ -15,7 +15,7 @@ from flightlake.errors import RecordingError
 from flightlake.formats import cells, known_columns, times
 from flightlake.formats.known_columns import Columns
 from flightlake.formats.recording import Recording
-from flightlake.formats.samples import Samples
+from flightlake.formats.samples import Samples, without_unfitted
 from flightlake.formats.source import Source
 from flightlake.numerics.arrays import Floats
 
@@ -40,9 +40,7 @@ def channels(read: Samples) -> dict[str, Floats]:
             read.repairs["poor_fixes"] += int(poor.sum())
             for name in found.keys() & spoiled:
                 found[name][poor] = np.nan
-    # A device with no such sensor writes zeros.
-    unfitted = {name for name in found.keys() & _ALTITUDES if not np.nan_to_num(found[name]).any()}
-    return {name: each for name, each in found.items() if name not in unfitted}
+    return without_unfitted(found, _ALTITUDES)
 
 
 def recordings(

@@ -31,7 +31,8 @@ _UNSET = {"", "NKN", "NIL", "NONE", "UNKNOWN", "NOT SET"}
 
 
 def recognises(source: Source) -> bool:
-    return any(re.match(_DATE, line) or re.match(_FIX, line.rstrip()) for line in source.head)
+    records = (line.rstrip() for line in source.head if line.startswith(("H", "B")))
+    return any(re.match(_DATE, each) or re.match(_FIX, each) for each in records)
 
 
 def decode(source: Source) -> Iterator[Recording]:
@@ -99,7 +100,7 @@ def _midnight(text: str) -> int | None:
     """That before the first fix, as seconds since 1970."""
     found = re.search(_DATE, text)
     day = parse_date("/".join(found.groups()), "dmy") if found else None
-    return (day - times.EPOCH.date()).days * times.DAY_S if day else None
+    return times.midnight_s(day) if day else None
 
 
 def _fact(text: str, code: str) -> str | None:

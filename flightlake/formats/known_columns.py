@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -36,6 +37,22 @@ def read_rows(source: Source, header: delimited.Header, known: Columns) -> Sampl
     headings, profile = Headings(header.names), source.profile
     picks, kept = _picks(headings, profile, known, renamed=True), headings.kept(profile)
     return samples.read_delimited(source, header, header.line + 1, headings, picks, kept)
+
+
+@dataclass(frozen=True)
+class KnownTable:
+    """A delimited format that is told by some names in its header row."""
+
+    header_names: tuple[str, ...]
+    columns: Columns
+
+    def recognises(self, source: Source) -> bool:
+        return header_with(source, *self.header_names) is not None
+
+    def read(self, source: Source) -> Samples:
+        header = header_with(source, *self.header_names)
+        assert header, "the format is read only where it was recognised"
+        return read_rows(source, header, self.columns)
 
 
 def read_arrays(source: Source, arrays: Mapping[str, pa.Array], known: Columns) -> Samples:

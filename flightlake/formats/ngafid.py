@@ -45,10 +45,8 @@ def decode(source: Source) -> Iterator[Recording]:
     if picks.keys() & {"time", "time_s", "second"}:
         stamps, origin = row_stamps(read, source)
     else:
-        stamps, origin = (
-            np.arange(len(next(iter(read.table.values())))) / (profile.rate_hz or 1),
-            None,
-        )
+        rows = len(next(iter(read.table.values())))
+        stamps, origin = np.arange(rows) / (profile.rate_hz or 1), None
     # The export names its type nowhere but in its own name, as in c172_flight_16859.
     airframe = PurePosixPath(source.name).name.partition(".")[0]
     yield replace(read.recording("ngafid", stamps, channels), origin=origin, airframe=airframe)

@@ -1,7 +1,7 @@
 """A table's picked columns as samples: repeated columns, text discretes, unstated units."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
@@ -204,6 +204,11 @@ def combined(name: str, parts: list[Floats]) -> Floats:
     """The hottest cylinder that reads, or the sum of the tanks that are fitted."""
     fitted = [each for each in parts if not np.isnan(each).all()] or parts
     return reduce(np.fmax if CHANNELS[name].combine == "max" else np.add, fitted)
+
+
+def without_unfitted(found: dict[str, Floats], optional: Collection[str]) -> dict[str, Floats]:
+    """Less the `optional` channels that are only zeros, as from a device with no such sensor."""
+    return {n: each for n, each in found.items() if n not in optional or np.nan_to_num(each).any()}
 
 
 def _separate_sensors(columns: list[Floats]) -> bool:

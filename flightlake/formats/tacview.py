@@ -20,7 +20,7 @@ from flightlake import limits
 from flightlake.errors import EmptyRecordingError, RecordingError
 from flightlake.formats import cells, known_columns, times
 from flightlake.formats.recording import GROUND_STOP_S, Recording
-from flightlake.formats.samples import Samples
+from flightlake.formats.samples import Samples, without_unfitted
 from flightlake.formats.source import Source
 from flightlake.numerics.arrays import Floats, unwrap, wrap
 from flightlake.numerics.geodesy import offset_ft
@@ -44,6 +44,7 @@ _COLUMNS = {
     "flaps": ("Flaps",),
     "gear_down": ("LandingGear",),
 }
+# A simulator that does not model one of these writes it once, as zero.
 _MAY_BE_UNFITTED = ("normal_g", "airspeed_kt", "true_airspeed_kt", "angle_of_attack_deg")
 _UNITS = {"Altitude": "m", "AGL": "m", "IAS": "m/s", "CAS": "m/s", "TAS": "m/s"}
 # The fields of T=, of which an attitude is there only if it has six or nine.
@@ -71,7 +72,7 @@ class _Object:
     # False once its type shows that it is no aircraft.
     wanted: bool = True
 
-    def learn(self, line: str) -> None:
+    def read_facts(self, line: str) -> None:
         found = ((name, text.replace(_COMMA, ",").strip()) for name, text in _FACT.findall(line))
         self.facts |= {name: text for name, text in found if text}
         if tags := set(filter(None, self.facts.get("Type", "").split("+"))):
@@ -101,9 +102,9 @@ def decode(source: Source) -> Iterator[Recording]:
     # A property that the profile names may be one that only some of the aircraft have.
     names = sorted({name for _, properties in aircraft for name in properties} - {"T"})
     limits.check_fields(len(names))
-    lives, moved = Counter[str](), False
+    uses_of_id, moved = Counter[str](), False
     for each, properties in aircraft:
-        lives[each.id] += 1
+        uses_of_id[each.id] += 1
         stamps, arrays = _samples(properties, names, world)
         if len(stamps) == 0:
             continue
@@ -115,7 +116,7 @@ def decode(source: Source) -> Iterator[Recording]:
         yield replace(
             recording,
             tracks=[replace(track, counted=True) for track in recording.tracks],
-            part=each.id if lives[each.id] == 1 else f"{each.id} ({lives[each.id]})",
+            part=each.id if uses_of_id[each.id] == 1 else f"{each.id} ({uses_of_id[each.id]})",
             origin=_reference_time(world),
             aircraft=_name(each, [other for other, _ in aircraft]),
             fleet=each.facts.get("Name"),
@@ -130,9 +131,7 @@ def _channels(read: Samples) -> dict[str, Floats]:
     found = read.channels()
     if "gear_down" in found:  # It is how far the gear has come out.
         found["gear_down"] = np.floor(found["gear_down"] + 0.01)
-    # A simulator that does not model one of these writes it once, as zero.
-    unfitted = {n for n in found.keys() & _MAY_BE_UNFITTED if not np.nan_to_num(found[n]).any()}
-    return {name: each for name, each in found.items() if name not in unfitted}
+    return without_unfitted(found, _MAY_BE_UNFITTED)
 
 
 def _lines(source: Source, repairs: Counter[str]) -> Iterator[str]:
@@ -167,7 +166,7 @@ def _objects(source: Source, repairs: Counter[str]) -> tuple[dict[str, str], lis
                 each = present[key] = _Object(key, dict(removed[key].facts) if again else {})
                 objects.append(each)
             if not each.stamps or "Type=" in line or each is world or "Name=" in line:
-                each.learn(line)
+                each.read_facts(line)
             if each.wanted or not each.stamps:
                 each.stamps.append(now)
                 each.lines.append(line)

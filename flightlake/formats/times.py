@@ -52,7 +52,7 @@ class Calendar:
         # A clock that starts from zero counts elapsed time.
         if self.day is None or len(known) == 0 or known[0] < _ELAPSED_WITHIN_S:
             return clock, False
-        return clock + (self.day - EPOCH.date()).days * DAY_S, True
+        return clock + midnight_s(self.day), True
 
     def to_utc(self, local: Floats) -> Floats:
         """Local times less the zone's offset. Each unbroken stretch keeps that of its start.
@@ -119,7 +119,7 @@ class Calendar:
         for named in self.near if known.any() else ():
             for year in (named.year - 1, named.year, named.year + 1):
                 flown = self.midnights(np.full(len(months), float(year)), months, days) / DAY_S
-                before = (named - EPOCH.date()).days - flown
+                before = midnight_s(named) / DAY_S - flown
                 years[(before >= -2) & (before <= 60)] = year
         return years
 
@@ -228,6 +228,11 @@ def _without_unset_clock(clock: Floats, midnights: Floats) -> Floats:
 def zone_offsets(zones: pa.Array) -> Floats:
     """Seconds ahead of UTC, from text such as -05:00."""
     return cells.by_distinct(zones, lambda texts: np.fromiter(map(zone_offset_s, texts), float))
+
+
+def midnight_s(day: date) -> int:
+    """The start of a UTC day, as seconds since 1970."""
+    return (day - EPOCH.date()).days * DAY_S
 
 
 def instant(posix_s: float) -> datetime | None:
