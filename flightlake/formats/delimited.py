@@ -5,7 +5,7 @@ import io
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -66,46 +66,18 @@ def read_columns(
     source: Source,
     header: Header,
     wanted: Mapping[int, bool],
-    either: Collection[int],
     first_line: int,
     repairs: Counter[str],
 ) -> dict[int, pa.Array]:
     """The wanted columns by position, from `first_line` on.
 
     Those marked True come as numbers if all of their cells are plain ones, and the rest as text.
-    Those in `either` come in whichever way is quicker.
     """
-    from flightlake.formats import plain_rows  # It needs numba, which is slow to import.
-
-    dots_unclear = _may_group_with_dots(source, header, first_line)
-    if source.profile.decimal == "," or dots_unclear:
-        wanted, either = dict.fromkeys(wanted, False), ()
-    quickest = {**wanted, **dict.fromkeys(_without_words(source, header, either), True)}
     body = source.utf8_below(first_line)
-    end = _before_cut_row(body, _before_totals(body), header, repairs)
-    columns = plain_rows.read(memoryview(body)[:end], header.separator, len(header.names), quickest)
-    if columns is None:
-        body = body[:end]
-        table = _parse_any_rows(body, header, wanted, repairs)
-        del body  # Joining the chunks copies them, and a long table has no memory to spare.
-        columns = {at: table[str(at)].combine_chunks() for at in wanted}
-    if dots_unclear:
-        require_clear_dots(columns.values())
-    return columns
-
-
-def _without_words(source: Source, header: Header, columns: Collection[int]) -> list[int]:
-    """Those that hold a number or nothing some way down, and so may throughout."""
-    if header.separator != ",":
-        return []  # Their text may be all that shows which mark the decimal is.
-    row = source.head[-1].split(",")
-    return [at for at in columns if at < len(row) and not row[at].strip(" +-.0123456789\r\n")]
-
-
-def _parse_any_rows(
-    body: bytes, header: Header, wanted: Mapping[int, bool], repairs: Counter[str]
-) -> pa.Table:
+    body = body[: _before_cut_row(body, _before_totals(body), header, repairs)]
     text = dict.fromkeys(wanted, False)
+    dots_unclear = _may_group_with_dots(source, header, first_line)
+    wanted = text if source.profile.decimal == "," or dots_unclear else wanted
     table = _parse(body, header, wanted)
     if table is None and b"+-" in body:  # A G5 writes negatives as "+-0.61".
         body = body.replace(b"+-", b" -")
@@ -116,7 +88,11 @@ def _parse_any_rows(
         table = _parse(body, header, wanted) or _parse(body, header, text)
     if table is None:
         raise RecordingError("the table's rows are damaged; copy it again")
-    return table
+    del body  # Joining the chunks copies them, and a long table has no memory to spare.
+    columns = {at: each.combine_chunks() for at, each in zip(wanted, table.columns, strict=True)}
+    if dots_unclear:
+        require_clear_dots(columns.values())
+    return columns
 
 
 def _may_group_with_dots(source: Source, header: Header, first_line: int) -> bool:

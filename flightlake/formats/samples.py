@@ -26,7 +26,6 @@ _SAME_UNIT = (
     {"latitude_deg", "longitude_deg"},
     {"normal_g", "lateral_g", "longitudinal_g"},
 )
-_READ_AS_TEXT = {"time", "date", "zone", "aircraft"}
 
 
 def wanted(picks: Mapping[str, Pick], kept: Mapping[str, Pick]) -> dict[int, bool]:
@@ -193,10 +192,7 @@ def read_delimited(
 ) -> Samples:
     """The picked and kept columns of a delimited text, from `first_line` on."""
     repairs: Counter[str] = Counter()
-    columns = wanted(picks, kept)
-    as_text = (*kept.values(), *(picks[name] for name in picks.keys() & _READ_AS_TEXT))
-    either = columns.keys() - {index for pick in as_text for index in pick.indexes}
-    table = delimited.read_columns(source, header, columns, either, first_line, repairs)
+    table = delimited.read_columns(source, header, wanted(picks, kept), first_line, repairs)
     return Samples(headings, picks, kept, table, source.profile, repairs)
 
 

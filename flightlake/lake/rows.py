@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from flightlake.lake import format1
 from flightlake.lake.schema import TABLES
+from flightlake.numerics.nulls import with_nulls
 
 Row = dict[str, Any]
 
@@ -43,6 +45,8 @@ def from_columns(table: str, columns: Mapping[str, Any], **same: str) -> pa.Tabl
     length = len(next(iter(columns.values()), ()))
 
     def array(name: str, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+        if isinstance(columns.get(name), np.ndarray) and pa.types.is_floating(kind):
+            return with_nulls(columns[name], kind)
         if name in columns:
             return pa.array(columns[name], kind, from_pandas=True, safe=False)
         return _repeated(same.get(name), kind, length)

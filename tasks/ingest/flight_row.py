@@ -12,10 +12,9 @@ from flightlake.channels import BITS, core_of
 from flightlake.flight import Flight
 from flightlake.formats.recording import Recording
 from flightlake.lake.duplicates import BLOCK_LETTERS, BLOCK_S
-from flightlake.lake.rows import Row, arrow_schema, from_columns
+from flightlake.lake.rows import Row, from_columns
 from flightlake.lake.traces import trace
 from flightlake.numerics.arrays import any_known
-from flightlake.numerics.nulls import with_nulls
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.tasks.cleaning.identity import IDENTIFYING, quantise_for_digest
 from flightlake.tasks.context import Context
@@ -83,10 +82,10 @@ def _blocks(flight: Flight) -> str | None:
 
 
 def signal_rows(flight: Flight, context: Context) -> pa.Table:
-    signals, schema = flight.signals, arrow_schema("signals")
-    numbers = {"time_s": signals.time_s, **signals.channels, "height_ft": context.height_ft}
     columns = {
-        **{name: with_nulls(each, schema.field(name).type) for name, each in numbers.items()},
+        "time_s": flight.signals.time_s,
+        **flight.signals.channels,
+        "height_ft": context.height_ft,
         "airborne": flight.airborne,
         "bridged": flight.bridged != 0,
         "bridged_channels": _bridged_channels(flight),
