@@ -73,7 +73,8 @@ def read_columns(
 
     Those marked True come as numbers if all of their cells are plain ones, and the rest as text.
     """
-    body = _without_cut_row(_without_totals(source.utf8_below(first_line)), header, repairs)
+    body = source.utf8_below(first_line)
+    body = body[: _before_cut_row(body, _before_totals(body), header, repairs)]
     text = dict.fromkeys(wanted, False)
     dots_unclear = _may_group_with_dots(source, header, first_line)
     wanted = text if source.profile.decimal == "," or dots_unclear else wanted
@@ -130,20 +131,20 @@ def _parse(body: bytes, header: Header, wanted: Mapping[int, bool]) -> pa.Table 
         return None
 
 
-def _without_cut_row(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
-    """Drop a last row that a power cut left half written, since its last number is wrong."""
-    start = body.rfind(b"\n") + 1
-    last = body[max(start, body.rfind(b"\r", start) + 1) :]
-    if 0 < len(split(last.decode(), header.separator)) < len(header.names):
+def _before_cut_row(body: bytes, end: int, header: Header, repairs: Counter[str]) -> int:
+    """`end`, less a last row that a power cut left half written, since its last number is wrong."""
+    start = body.rfind(b"\n", 0, end) + 1
+    start = max(start, body.rfind(b"\r", start, end) + 1)
+    if 0 < len(split(body[start:end].decode(), header.separator)) < len(header.names):
         repairs["cut_rows"] = 1
-        return body[: -len(last)]
-    return body
+        return start
+    return end
 
 
-def _without_totals(body: bytes) -> bytes:
-    """Drop a last row of sums that was added in a spreadsheet."""
+def _before_totals(body: bytes) -> int:
+    """Where the rows end, without a last row of sums that was added in a spreadsheet."""
     found = _TOTALS.search(body, max(len(body) - _LAST_ROW_BYTES, 0))
-    return body[: found.end(1)] if found else body
+    return found.end(1) if found else len(body)
 
 
 def _pad_or_drop_rows(body: bytes, header: Header, repairs: Counter[str]) -> bytes:
