@@ -22,20 +22,22 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def file_rows(files: pa.Table) -> list[FileRow]:
-    columns = (_values(files, field.name) for field in fields(FileRow))
+    missing = [None] * len(files)
+    columns = (
+        python_values(files[field.name]) if field.name in files.column_names else missing
+        for field in fields(FileRow)
+    )
     return [
         FileRow(*info, status=Status(status), reason=reason, left_out=left_out)
         for *info, status, reason, left_out in zip(*columns, strict=True)
     ]
 
 
-def _values(files: pa.Table, name: str) -> list[Any]:
-    """Arrow's own conversion of times takes most of a night's plan on a large lake."""
-    if name not in files.column_names:
-        return [None] * len(files)
-    if not pa.types.is_timestamp(files[name].type):
-        return list(files[name].to_pylist())
-    spans: list[timedelta | None] = files[name].to_numpy().view("m8[us]").tolist()
+def python_values(column: pa.ChunkedArray) -> list[Any]:
+    """As `to_pylist`, whose way with times would take most of a night's plan on a large lake."""
+    if not pa.types.is_timestamp(column.type):
+        return list(column.to_pylist())
+    spans: list[timedelta | None] = column.to_numpy().view("m8[us]").tolist()
     return [None if each is None else _EPOCH + each for each in spans]
 
 

@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import os
-import posixpath
 import re
 import stat
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ LAKE_MARKER = "_flightlake.json"
 # What trying again cannot mend. Any other error is the disk's or the network's, and may pass.
 _PERMANENT = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, s3.ARCHIVED)
 _BLOCK_BYTES = 2**24
+_KINDS = {stat.S_IFREG: "file", stat.S_IFDIR: "folder"}
 
 Location = Path | s3.Url
 
@@ -87,10 +87,11 @@ def look_at(path: str) -> Listed:
     """Raises `FileNotFoundError` if nothing is there. In a bucket only objects are."""
     if is_url(path):
         return Listed(path, *s3.look_at(path))
-    status = Path(path).stat()
-    times = (datetime.fromtimestamp(each, UTC) for each in (status.st_mtime, status.st_ctime))
-    kind = {stat.S_IFREG: "file", stat.S_IFDIR: "folder"}.get(stat.S_IFMT(status.st_mode), "device")
-    return Listed(path, status.st_size, next(times), next(times), kind)
+    status = os.stat(path)  # noqa: PTH116 - Making a Path costs more than the call.
+    modified = datetime.fromtimestamp(status.st_mtime, UTC)
+    changed = datetime.fromtimestamp(status.st_ctime, UTC)
+    kind = _KINDS.get(stat.S_IFMT(status.st_mode), "device")
+    return Listed(path, status.st_size, modified, changed, kind)
 
 
 def is_file(path: str) -> bool:
@@ -156,13 +157,14 @@ def _walk_folder(folder: str, seen: set[str]) -> Iterator[Listed]:
         return
     seen.add(real)
     try:
-        names = sorted(os.listdir(folder))  # noqa: PTH208 - A Path for each costs more than its stat.
+        names = sorted(os.listdir(folder))  # noqa: PTH208 - As in `look_at`.
     except OSError as error:
         yield Listed(folder, kind="folder", error=error)
         return
     if LAKE_MARKER in names:
         return
-    for path in (posixpath.join(folder, name) for name in names):
+    for name in names:
+        path = f"{folder.rstrip('/')}/{name}"
         try:
             found = look_at(path)
         except OSError as error:

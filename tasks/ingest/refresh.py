@@ -18,7 +18,8 @@ from flightlake.tasks.ingest.flight_row import signal_rows
 from flightlake.tasks.ingest.join_parts import Part, join_parts
 from flightlake.tasks.ingest.stored_flight import flight_from
 from flightlake.tasks.ingest.stored_results import stored_results
-from flightlake.tasks.planning.jobs import RULES, RefreshJob
+from flightlake.tasks.planning.jobs import RefreshJob
+from flightlake.tasks.planning.staleness import RULES
 
 
 def refresh_flight(job: RefreshJob, store: Store, pins: Pins) -> Tables:

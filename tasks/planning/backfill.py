@@ -9,7 +9,7 @@ from pathlib import Path
 
 from flightlake.errors import UsageError
 from flightlake.lake.archives import ARCHIVES
-from flightlake.lake.dates import Dates
+from flightlake.lake.dates import Dates, month_of
 from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.model_store import ModelStore, Pins
 from flightlake.lake.rows import among
@@ -24,7 +24,8 @@ from flightlake.tasks.planning.history import LakeHistory
 from flightlake.tasks.planning.jobs import ReadJob, RefreshJob, RefreshPlan
 from flightlake.tasks.planning.plan import Plan, plan_files
 from flightlake.tasks.planning.profiles import Profiles
-from flightlake.tasks.planning.staleness import StalenessCheck, stale_flights
+from flightlake.tasks.planning.stale_flights import stale_flights
+from flightlake.tasks.planning.staleness import StalenessCheck
 
 
 class BackfillPlanner:
@@ -56,7 +57,7 @@ class BackfillPlanner:
         """The stale flights, but for those whose own bytes are in a file yet to be read."""
         files = tables.read("files", ["path", "hash", "status", "format"]).to_pylist()
         statuses = {(row["path"], row["hash"]): row["status"] for row in files}
-        plan, stale, awaited = RefreshPlan(), {}, set(awaited)
+        plan, stale, months, awaited = RefreshPlan(), {}, set(), set(awaited)
         # In a bucket, what lies below a plain file's path has nothing to do with that file.
         above = awaited - {row["path"] for row in files if row["format"] not in ARCHIVES}
         check = StalenessCheck(pins, *self._given)
@@ -72,7 +73,8 @@ class BackfillPlanner:
                 plan.need_source[path] += 1
             if staleness.for_signals:
                 stale[flight["flight_id"]] = staleness
-        flights = tables.read("flights", months=None if stale else ())
+                months.add(month_of(flight))
+        flights = tables.read("flights", months=months)
         for flight in flights.filter(among(flights, "flight_id", stale)).to_pylist():
             staleness = stale[flight["flight_id"]]
             plan.jobs.append(RefreshJob(flight | staleness.changes, staleness.for_signals))
@@ -98,7 +100,7 @@ def _if_due(row: FileRow, history: LakeHistory, check: StalenessCheck) -> Found 
         return None
     # Nobody asked for the dates that were left out of such a file, so they stay out.
     left_out = history.left_out.get(row.path, frozenset()) - history.days.get(row.path, frozenset())
-    dates = replace(history.dates, but=left_out)
+    dates = replace(history.dates, but=left_out) if left_out else history.dates
     as_stored = file_of(job_for(_as_listed(row), profiles))
     decision = decide(as_stored, history.of(row.path), BACKFILL, dates, same_bytes=True)
     if decision.action is not Action.READ:

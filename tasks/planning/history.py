@@ -14,9 +14,10 @@ from flightlake.lake.profile_origin import ProfileOrigin
 from flightlake.lake.tables import Tables
 from flightlake.storage.locations import lineage
 from flightlake.tasks.planning.decide import FileHistory
-from flightlake.tasks.planning.jobs import RULES, ReadJob
+from flightlake.tasks.planning.jobs import ReadJob
 from flightlake.tasks.planning.profiles import inherited_profile
-from flightlake.tasks.planning.staleness import StalenessCheck, stale_flights
+from flightlake.tasks.planning.stale_flights import stale_flights
+from flightlake.tasks.planning.staleness import RULES, StalenessCheck
 
 _NO_DAYS = frozenset[str]()
 

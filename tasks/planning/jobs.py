@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
+from flightlake.formats.containers import Member
 from flightlake.lake.dates import Dates
 from flightlake.lake.file_row import IN_GLACIER, FileInfo, FileRow, Status
 from flightlake.lake.rows import Row
@@ -14,11 +14,7 @@ from flightlake.storage.locations import is_permanent
 from flightlake.storage.s3 import ARCHIVED
 from flightlake.tasks.planning.profiles import AppliedProfile
 
-if TYPE_CHECKING:  # `status` has no use for the decoders.
-    from flightlake.formats.containers import Member
-
-# The cause of a refresh that needs no model.
-RULES = "rules"
+# Decompressing a byte, only to skip it, takes at most a tenth as long as analysing it.
 _SKIPPING_IS_FASTER = 10
 
 
@@ -32,7 +28,7 @@ class ReadJob:
     profile: Profile
     overrides: Overrides
     dates: Dates
-    members: "tuple[Member, ...]" = ()
+    members: tuple[Member, ...] = ()
     # Of a compressed tar, how much may have to be decompressed to reach those members.
     skipped_bytes: int = 0
     # The places nearer to the file than its profile, where a bucket refused to say if there is one.

@@ -1,31 +1,32 @@
-"""Whether a flight's results are what today's models, profile and code would give."""
+"""Whether a flight's results are what today's models, profile and code would give.
+
+`status` asks this, and should not wait for the decoders, so they are imported only where needed.
+"""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from flightlake.errors import UsageError
-from flightlake.formats.columns import plain
-from flightlake.formats.identity import ROSTER_COLUMNS, from_roster
-from flightlake.lake.dates import Dates, day_of
 from flightlake.lake.model_store import Pins
 from flightlake.lake.profile_origin import ProfileOrigin
-from flightlake.lake.tables import Tables
 from flightlake.profile import Profile
 from flightlake.profile.decoding import DecodingSettings
 from flightlake.profile.fleet import FleetSettings
 from flightlake.reference.rules import parameters_named
 from flightlake.storage.locations import is_url, lineage, on_disk
 from flightlake.tasks.model_versions import versions_for
-from flightlake.tasks.planning.jobs import RULES
 from flightlake.tasks.planning.profiles import AppliedProfile, Profiles, inherited_profile
 from flightlake.versions import ANALYSIS_VERSION, DECODER_VERSION
 
+# The cause of a refresh that needs no model.
+RULES = "rules"
 # The columns of a flight that say how it was made.
 MADE_BY = ("fleet", "models", "decoder_version", "analysis_version", "profile", "profile_from")
+_made_by = itemgetter(*MADE_BY[:-1])
 _FLEET = frozenset(FleetSettings.model_fields)
 _DECODING = frozenset(DecodingSettings.model_fields) - _FLEET
 
@@ -65,23 +66,22 @@ class StalenessCheck:
 
     def profiles(self, path: str, profile_from: str | None) -> Profiles | None:
         """What a file would be read with now. None if a profile named then is no longer there."""
-        given = self._within is None or not self._within.isdisjoint(lineage(path))
-        return self._find(profile_from, given)
+        return self._find(profile_from, self._within is None or self._is_named(path))
 
     def of(self, flight: Mapping[str, Any]) -> Staleness:
         """Raises `UsageError` or `OSError` if its profile is there and cannot be read."""
-        now = self._profile_now(flight["path"], flight["profile_from"], self._offline)
-        wanted = now and (now.settings, now.origin.text)
-        return self._compare(*(flight[name] for name in MADE_BY[:-1]), wanted)
+        return self._under(self._profile_now(flight, self._offline), flight)
 
     def with_roster(self, flight: Mapping[str, Any]) -> Staleness:
         """As `of`, and whether the roster now says something else of this one flight."""
-        found, path = self.of(flight), flight["path"]
-        named = self._within is not None and not self._within.isdisjoint(lineage(path))
-        offline = self._offline and not (named and '"roster"' in flight["profile"])
-        now = self._profile_now(path, flight["profile_from"], offline)
+        now = self._profile_now(flight, self._offline)
+        found = self._under(now, flight)
+        if self._offline and '"roster"' in flight["profile"] and self._is_named(flight["path"]):
+            now = self._profile_now(flight, offline=False)
         if now is None or (now.profile.roster is None and flight["pilot"] is None):
             return found
+        from flightlake.formats.identity import from_roster
+
         said = from_roster(now.profile, flight)
         return Staleness(
             found.for_signals + _changed({"pilot": said["pilot"] != flight["pilot"]}),
@@ -89,10 +89,15 @@ class StalenessCheck:
             found.changes | {"pilot": said["pilot"]},
         )
 
-    def _profile_now(
-        self, path: str, profile_from: str | None, offline: bool
-    ) -> AppliedProfile | None:
+    def _is_named(self, path: str) -> bool:
+        return self._within is not None and not self._within.isdisjoint(lineage(path))
+
+    def _under(self, now: AppliedProfile | None, flight: Mapping[str, Any]) -> Staleness:
+        return self._compare(*_made_by(flight), now and (now.settings, now.origin.text))
+
+    def _profile_now(self, flight: Mapping[str, Any], offline: bool) -> AppliedProfile | None:
         """None if the flight is to keep the settings that it has."""
+        path, profile_from = flight["path"], flight["profile_from"]
         profiles, was = self.profiles(path, profile_from), ProfileOrigin.parse(profile_from)
         if not profiles or (offline and is_url(path) and not profiles.origin.named):
             return None
@@ -149,31 +154,21 @@ class StalenessCheck:
 def _answerable_rules(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     """Today's rules. One that names a parameter that was not kept stays as it was."""
     before = old.get("rules", {})
-    kept = set(map(plain, (*old.get("keep", ()), *parameters_named(before))))
+    kept = [*old.get("keep", ()), *parameters_named(before)]
     rules = {
-        name: rule
-        if kept.issuperset(map(plain, parameters_named({name: rule})))
-        else before.get(name)
+        name: rule if _are_kept(parameters_named({name: rule}), kept) else before.get(name)
         for name, rule in new.get("rules", {}).items()
     }
     return {name: rule for name, rule in rules.items() if rule is not None}
 
 
+def _are_kept(parameters: Collection[str], kept: Collection[str]) -> bool:
+    if set(parameters) <= set(kept):
+        return True
+    from flightlake.formats.columns import plain
+
+    return set(map(plain, parameters)) <= set(map(plain, kept))
+
+
 def _changed(causes: Mapping[str, bool]) -> tuple[str, ...]:
     return tuple(name for name, changed in causes.items() if changed)
-
-
-def stale_flights(
-    tables: Tables, check: StalenessCheck, dates: Dates
-) -> Iterator[tuple[dict[str, Any], Staleness | str]]:
-    """Each stale flight on these dates, with how it is stale or why its profile cannot be read."""
-    columns = ["flight_id", "file_hash", "takeoff_time", *MADE_BY, *ROSTER_COLUMNS]
-    for flight in tables.read("flights", columns).to_pylist():
-        if day_of(flight) in dates:
-            try:
-                staleness = check.with_roster(flight)
-            except (UsageError, OSError) as error:
-                yield flight, str(error)
-            else:
-                if staleness.causes:
-                    yield flight, staleness
