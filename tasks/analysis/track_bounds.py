@@ -60,7 +60,11 @@ def _zero_time_s(flight: Row) -> float | None:
 
 def _is_coarse(latitude: Floats, longitude: Floats) -> bool:
     """Whether the position stands still and then jumps, as a rounded or seldom updated one does."""
-    steps = np.hypot(np.diff(latitude), np.diff(longitude) * np.cos(np.radians(latitude[1:])))
-    moves = steps[steps > 0]
-    held = len(moves) < len(steps) / 2
-    return len(moves) == 0 or (held and bool(np.median(moves) * FEET_PER_DEGREE > _COARSEST_FT))
+    north, east = np.diff(latitude), np.diff(longitude)
+    moved = (north != 0) | (east != 0)
+    if not (moves := np.count_nonzero(moved)):
+        return True
+    if moves >= len(moved) / 2:
+        return False
+    steps = np.hypot(north, east * np.cos(np.radians(latitude[1:])))[moved]
+    return bool(np.median(steps) * FEET_PER_DEGREE > _COARSEST_FT)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -46,8 +48,8 @@ class Engine:
         found, measured = Findings(), []
         for name, rule in rules.items():
             series = self._signals.get(rule.signal)
-            if series is None or (rule.where and self._lacking(rule.where)):
-                lacking = rule.signal if series is None else self._lacking(rule.where)
+            lacking = rule.signal if series is None else self._lacking(rule.where)
+            if series is None or lacking:
                 found.lacking[name], found.not_measured[name] = lacking, f"it lacks {lacking}"
                 continue
             if isinstance(selection := self._select(rule.during, rule.where), str):
@@ -73,7 +75,10 @@ class Engine:
         return found
 
     def _lacking(self, where: Where) -> str:
-        return next((name for name, _, _ in where if self._signals.get(name) is None), "")
+        for name, _, _ in where:
+            if self._signals.get(name) is None:
+                return name
+        return ""
 
     def _select(self, during: str, where: Where) -> Selection | str:
         """Or why there are no samples."""
@@ -96,15 +101,19 @@ class Engine:
     def _mask(self, where: Where) -> Mask | str:
         if where not in self._masks:
             self._signals.make_room(self._masks)
-            mask = np.ones(self._signals.length, bool)
-            for name, *bounds in where:
-                low, high = (each.value(self._figures) for each in bounds)
-                if math.isnan(low) or math.isnan(high):
-                    return f"its aircraft has no {bounds[math.isnan(high)].name}"
-                if (values := self._signals.get(name)) is not None:
-                    mask &= (values >= np.float32(low)) & (values <= np.float32(high))
-            self._masks[where] = mask
+            self._masks[where] = self._new_mask(where)
         return self._masks[where]
+
+    def _new_mask(self, where: Where) -> Mask | str:
+        if len(where) > 1:  # Many rules share a condition.
+            masks = [self._mask((each,)) for each in where]
+            return next((m for m in masks if isinstance(m, str)), None) or reduce(and_, masks)
+        ((name, *bounds),) = where
+        low, high = (each.value(self._figures) for each in bounds)
+        if math.isnan(low) or math.isnan(high):
+            return f"its aircraft has no {bounds[math.isnan(high)].name}"
+        values: Any = self._signals.get(name)
+        return (values >= np.float32(low)) & (values <= np.float32(high))
 
     def _thresholds(self, rule: Rule) -> Thresholds | str:
         """Or why this aircraft has none."""

@@ -10,6 +10,8 @@ from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.tasks.analysis.rules.stretches import Span
 
+_START = np.zeros(1, int)
+
 
 class Taken(NamedTuple):
     # One number for each stretch, or NaN.
@@ -27,10 +29,12 @@ class Selection:
 
     def __init__(self, spans: Ints, counts: Ints, samples: Ints, rate_hz: float) -> None:
         self.spans, self._counts, self._samples = spans, counts, samples
-        self._offsets, self._rate_hz = counts.cumsum() - counts, rate_hz
+        self._offsets = counts.cumsum() - counts if len(counts) > 1 else _START
+        self._rate_hz = rate_hz
         # One unbroken stretch is read in place.
-        unbroken = len(counts) == 1 and samples[-1] - samples[0] < len(samples)
-        self._index = slice(int(samples[0]), int(samples[-1]) + 1) if unbroken else samples
+        first, last = samples.item(0), samples.item(-1) + 1
+        unbroken = len(counts) == 1 and last - first == len(samples)
+        self._index = slice(first, last) if unbroken else samples
 
     @classmethod
     def of(cls, spans: Sequence[Span], rate_hz: float) -> "Selection | None":
@@ -45,9 +49,10 @@ class Selection:
         chosen = mask[self._index]
         if not len(samples := self._samples[chosen]):
             return None
-        counts = self._count(chosen)
-        kept = counts > 0
-        return Selection(self.spans[kept], counts[kept], samples, self._rate_hz)
+        spans, counts = self.spans, self._count(chosen)
+        if np.count_nonzero(counts) < len(counts):
+            spans, counts = spans[counts > 0], counts[counts > 0]
+        return Selection(spans, counts, samples, self._rate_hz)
 
     def samples_of(self, stretch: int) -> Ints:
         first = self._offsets[stretch]
