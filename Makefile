@@ -32,9 +32,11 @@ bench: install
 	$(BIN)/python benchmarks/decoding.py
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/bucket.py
 
 soak: install
 	$(BIN)/python benchmarks/soak.py
+	$(BIN)/python benchmarks/soak.py --s3
 
 # `make weights TASKS=states` trains one model alone.
 weights: install

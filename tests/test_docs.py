@@ -68,6 +68,20 @@ def test_every_link_leads_to_a_file():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text())
+    ]
+    assert len(links) > 10
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
+
+
 def test_every_example_query_runs(tmp_path, monkeypatch):
     lake, text = ingest(tmp_path / "lake"), "".join(page.read_text() for page in PAGES)
     (tmp_path / "roster.csv").write_text(re.search(r"```csv\n(student,.*?)```", text, re.S)[1])
