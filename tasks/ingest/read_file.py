@@ -47,6 +47,7 @@ from flightlake.tasks.planning.jobs import ReadJob, mark_unreadable
 
 # What the caller makes of one flight's tables.
 Kept = TypeVar("Kept")
+_LARGE_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class _Reading:
         decoded = iter(recordings(self._source))
         recording = next(decoded, None)
         while recording:
+            self._release_memory()
             flights: list[_Cleaned] = []
             with self._noting(RecordingError):  # One bad part of a dump loses no other.
                 flights.extend(self._clean(recording))
@@ -189,7 +191,13 @@ class _Reading:
             recording = None
             with self._noting(Exception):
                 recording = next(decoded, None)
+            self._release_memory()
             yield from flights
+
+    def _release_memory(self) -> None:
+        """Arrow keeps what it has freed, which after a large file is hundreds of megabytes."""
+        if self._source.size > _LARGE_BYTES:
+            pa.default_memory_pool().release_unused()
 
     def _clean(self, recording: Recording) -> Iterator[_Cleaned]:
         """The recording's flights on the job's dates."""

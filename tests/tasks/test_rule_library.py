@@ -192,7 +192,7 @@ def test_each_event_fires_on_a_flight_built_to_have_it(event):
 def test_a_flight_too_long_to_keep_its_series_gives_the_same(monkeypatch):
     flown = changed(*CASES["bank"])
     kept = findings(*flown)
-    monkeypatch.setattr("flightlake.tasks.analysis.rules.signals._MOST_KEPT_SAMPLES", 0)
+    monkeypatch.setattr("flightlake.tasks.analysis.rules.cache._MOST_BYTES", 0)
     again = findings(*flown)
     assert again.events == kept.events != [] and again.checked == kept.checked
     np.testing.assert_equal(again.measures, kept.measures)

@@ -13,6 +13,7 @@ from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.reference.rules import FLOOR, Rule, Where
+from flightlake.tasks.analysis.rules.cache import Cache
 from flightlake.tasks.analysis.rules.selection import Selection
 from flightlake.tasks.analysis.rules.signals import RuleSignals
 from flightlake.tasks.analysis.rules.thresholds import Thresholds, tidy
@@ -41,8 +42,8 @@ class Engine:
         self._figures = {**aircraft.figures, **aircraft.limits, FLOOR: floor_ft}
         # What is ordinary flying for a fast jet would pass most of a trainer's thresholds.
         self._category = None if aircraft.fast_jet else aircraft.category
-        self._selections: dict[tuple[str, Where], Selection | str] = {}
-        self._masks: dict[Where, Mask | str] = {}
+        self._selections: Cache[tuple[str, Where], Selection | str] = Cache()
+        self._masks: Cache[Where, Mask | str] = Cache()
 
     def evaluate(self, rules: Mapping[str, Rule]) -> Findings:
         found, measured = Findings(), []
@@ -82,11 +83,8 @@ class Engine:
 
     def _select(self, during: str, where: Where) -> Selection | str:
         """Or why there are no samples."""
-        if (found := self._selections.get((during, where))) is None:
-            found = self._new_selection(during, where)
-            self._signals.make_room(self._selections)
-            self._selections[during, where] = found
-        return found
+        key = during, where
+        return self._selections.get(key) or self._selections.keep(key, self._new_selection(*key))
 
     def _new_selection(self, during: str, where: Where) -> Selection | str:
         if not where:
@@ -99,10 +97,8 @@ class Engine:
         return whole.where(mask) or f"`where` never holds during {during}"
 
     def _mask(self, where: Where) -> Mask | str:
-        if where not in self._masks:
-            self._signals.make_room(self._masks)
-            self._masks[where] = self._new_mask(where)
-        return self._masks[where]
+        mask = self._masks.get(where)
+        return self._masks.keep(where, self._new_mask(where)) if mask is None else mask
 
     def _new_mask(self, where: Where) -> Mask | str:
         if len(where) > 1:  # Many rules share a condition.

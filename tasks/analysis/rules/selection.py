@@ -30,7 +30,7 @@ class Selection:
     def __init__(self, spans: Ints, counts: Ints, samples: Ints, rate_hz: float) -> None:
         self.spans, self._counts, self._samples = spans, counts, samples
         self._offsets = counts.cumsum() - counts if len(counts) > 1 else _START
-        self._rate_hz = rate_hz
+        self._rate_hz, self.nbytes = rate_hz, samples.nbytes
         # One unbroken stretch is read in place.
         first, last = samples.item(0), samples.item(-1) + 1
         unbroken = len(counts) == 1 and last - first == len(samples)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +14,7 @@ from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats, moving_mean, slope, unwrap, wrap
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S
 from flightlake.reference.rule_signals import OF_APPROACHES
+from flightlake.tasks.analysis.rules.cache import Cache
 from flightlake.tasks.analysis.rules.stretches import Span, covered
 from flightlake.tasks.cleaning.seconds import LEAST_AIRSPEED_KT
 from flightlake.tasks.context import Context
@@ -23,7 +23,6 @@ from flightlake.tasks.context import Context
 _RUNNING_RPM, _RUNNING_N1_PCT = 400, 15
 # The turn to final starts this far off the runway's direction, and within this time of landing.
 _BASE_DEG, _LONGEST_FINAL_S = 60, 120
-_MOST_KEPT_SAMPLES = 10_000_000
 
 
 class RuleSignals:
@@ -41,23 +40,17 @@ class RuleSignals:
         self._approaches = [(flight.signals.index(row["time_s"]), row) for row in approaches]
         self._parameters = parameters
         self.length = len(flight.signals)
-        self._made: dict[str, Floats | None] = {}
+        self._made: Cache[str, Floats | None] = Cache()
 
     def get(self, name: str) -> Floats | None:
         """One value a sample, or None if the flight lacks it.
 
         As float32, which is what the lake stores, so that a backfill sees the same numbers.
         """
-        if name not in self._made:
-            values = self._make(name)
-            self.make_room(self._made)
-            self._made[name] = None if values is None else np.asarray(values, np.float32)
-        return self._made[name]
-
-    def make_room(self, kept: dict[Any, Any]) -> None:
-        """Empties a cache of arrays as long as the flight, which only a very long one fills."""
-        if (len(kept) + 1) * self.length > _MOST_KEPT_SAMPLES:
-            kept.clear()
+        if name in self._made:
+            return self._made[name]
+        values = self._make(name)
+        return self._made.keep(name, None if values is None else np.asarray(values, np.float32))
 
     def _make(self, name: str) -> Floats | None:
         if name in CHANNELS:
