@@ -1,14 +1,23 @@
-"""What the shipped rules find in the real flights, and what they cost beside `read_csv`."""
+"""What the shipped rules find in the real flights, what they cost, and what an edit costs.
+
+An argument sets how many flights the edit is timed on.
+"""
 
 import timing  # isort: skip
 
 import gzip
 import io
+import sys
+import tempfile
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
+import fleets
 import pandas as pd
 
+from flightlake.flows.runtime.server import lasting_server
+from flightlake.lake import Lake
 from flightlake.lake.rows import from_columns
 from flightlake.profile import Profile
 from flightlake.tasks import analyze
@@ -54,6 +63,20 @@ def row(pattern, fired):
     )
 
 
+def edit_one_rule(scratch, count):
+    """Wall time of the command with one worker, and a Prefect server already up."""
+    archive, lake = fleets.copies(fleets.LOG, scratch / "archive", count), scratch / "lake"
+    command = fleets.COMMAND, "backfill", archive, "--lake", lake, "--workers", 1, "--settle", 0
+    with lasting_server(scratch / "prefect", 0) as server:
+        server.wait_until_up()
+        new_s = fleets.wall_s(*command, **server.variables)
+        (archive / "profile.toml").write_text("[rules.taxi_speed_max]\nabove = 1")
+        edit_s = fleets.wall_s(*command, **server.variables)
+    edited = "select count(distinct flight_id) from events where threshold = 1"
+    assert Lake(lake).tuples(edited) == [(count,)]
+    return count, new_s, edit_s, edit_s / new_s, timing.at_most(edit_s / new_s, 0.25)
+
+
 if __name__ == "__main__":
     fired = Counter()
     timing.heading("The shipped rules")
@@ -61,3 +84,9 @@ if __name__ == "__main__":
     timing.table(header, (row(pattern, fired) for pattern in LOGS))
     timing.heading("Flights with each alert")
     timing.table(["event", "flights"], fired.most_common())
+    timing.heading("`backfill` after editing one rule")
+    with tempfile.TemporaryDirectory() as scratch:
+        measured = edit_one_rule(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 500)
+    timing.table(
+        ["flights", "into a new lake, s", "after the edit, s", "ratio", "target"], [measured]
+    )

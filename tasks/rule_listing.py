@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flightlake.labels import Label
 from flightlake.lake import Lake
-from flightlake.profile import Profile
+from flightlake.profile import Profile, stored_profile
 from flightlake.reference.aircraft import types_with
 from flightlake.reference.envelope import default_limits
 from flightlake.reference.rules import FLOOR, Rule
@@ -44,7 +44,7 @@ def rules_of_flight(lake: str | Path, flight_id: str) -> list[ListedRule]:
     stored = Lake(lake)
     row = stored.flight(flight_id)
     flight = flight_from(row, stored.rows_of(row, "signals"))
-    profile = Profile.model_validate_json(row["profile"])
+    profile = stored_profile(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
     labels = [
         Label(*each)

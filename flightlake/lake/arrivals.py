@@ -34,8 +34,8 @@ class Arrivals:
         self._replaced: list[Row] = []
         # Files that are read again go first, so that no other is set aside for a flight that then
         # changes.
-        in_turn = sorted(arrived, key=lambda file: not self._flights.from_bytes(file.row.hash))
-        file_rows = list(map(self._admit, in_turn))
+        in_order = sorted(arrived, key=lambda file: not self._flights.from_bytes(file.row.hash))
+        file_rows = list(map(self._admit, in_order))
 
         kept = self._flights.kept
         new = (flight for file in arrived for flight in file.flights)
@@ -43,7 +43,7 @@ class Arrivals:
         self.leaving = [each for each in before if kept.get(each["flight_id"]) is not each]
         self.duplicates = self._duplicates_table(copies)
 
-        files = file_table.mark_to_read_again(files, self._doubtful_copies(copies))
+        files = file_table.mark_to_read_again(files, self._copies_to_read_again(copies))
         files = self._with_inherited_profiles(file_table.with_arrivals(files, file_rows), file_rows)
         staying = without(flights, "flight_id", {each["flight_id"] for each in self.leaving})
         coming = (each.small("flights").select(flights.column_names) for each in self.added)
@@ -99,7 +99,7 @@ class Arrivals:
         there = files.filter(among(files, "path", [source["path"]]))["hash"].to_pylist()
         return there not in ([], [source["file_hash"]]) or _is_gone(source["path"])
 
-    def _doubtful_copies(self, copies: pa.Table) -> list[str]:
+    def _copies_to_read_again(self, copies: pa.Table) -> list[str]:
         """The files set aside for a flight that has now changed. They may be copies no longer."""
         kept = self._flights.kept
         changed = {
@@ -117,12 +117,12 @@ class Arrivals:
             copy = row.columns() | {"file_hash": row.hash}
             originals = self._flights.from_bytes(row.hash)
             pairs += [(copy, each) for each in originals if lacks_profile_of(copy, each)]
-        heirs: dict[str, list[Row]] = {}
+        by_origin: dict[str, list[Row]] = {}
         for copy, original in pairs:
             origin = ProfileOrigin.parse(original["profile_from"])
             inherited = replace(origin, inherited=original["profile"]).text
-            heirs.setdefault(inherited, []).append(duplicates.source_of(copy))
-        for inherited, copies in heirs.items():
+            by_origin.setdefault(inherited, []).append(duplicates.source_of(copy))
+        for inherited, copies in by_origin.items():
             chosen = file_table.is_source_of(files, pa.Table.from_pylist(copies))
             paths = files.filter(chosen)["path"].to_pylist()
             files = file_table.updated(files, chosen, profile_from=inherited)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,12 @@ class Profile(AnalysisSettings, DecodingSettings):
         """Changes when a setting does, so that files are read again. Rules seldom need that."""
         settings = self.model_dump_json(exclude_defaults=True, exclude={"rules"})
         return hashlib.sha256(settings.encode()).hexdigest()[:12]
+
+
+@lru_cache(maxsize=64)
+def stored_profile(settings: str) -> Profile:
+    """From `Profile.settings`, which a fleet's flights share."""
+    return Profile.model_validate_json(settings)
 
 
 def load_profile(path: Path) -> Profile:

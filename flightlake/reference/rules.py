@@ -68,7 +68,7 @@ class Figure(NamedTuple):
 
 
 Where = tuple[tuple[str, Figure, Figure], ...]
-Thresholds = dict[str, tuple[Figure, ...]]
+ByCategory = dict[str, tuple[Figure, ...]]
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,8 @@ class Rule:
     during: str = "flight"
     where: Where = ()
     for_s: float = 0
-    # By category.
-    above: Thresholds = field(default_factory=dict)
-    below: Thresholds = field(default_factory=dict)
+    above: ByCategory = field(default_factory=dict)
+    below: ByCategory = field(default_factory=dict)
     event: str = ""
     unit: str = ""
     meaning: str = ""
@@ -215,7 +214,7 @@ def _parsed(name: str, entry: Mapping[str, Any], taught: Collection[str]) -> Rul
     return replace(rule, event=rule.event or name, unit=rule.unit or unit, meaning=meaning)
 
 
-def _thresholds(side: str, written: Any) -> Thresholds:
+def _thresholds(side: str, written: Any) -> ByCategory:
     if written is False:
         return {}
     by_category = written if isinstance(written, dict) else {ANY_CATEGORY: written}

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from flightlake.flight import Flight
 from flightlake.labels import Label
 from flightlake.lake.rows import Row, from_columns, from_rows, without
-from flightlake.profile import Profile
+from flightlake.profile import Profile, stored_profile
 from flightlake.reference.rules import Rule
 from flightlake.tasks.analysis.alerts import with_alerts
 from flightlake.tasks.analysis.event_rows import complete_events
@@ -37,7 +37,7 @@ class _Edit:
 
 @lru_cache(maxsize=64)
 def _edit(before: str, now: str) -> _Edit:
-    return _Edit(*map(Profile.model_validate_json, (before, now)))
+    return _Edit(stored_profile(before), stored_profile(now))
 
 
 def with_edited_rules(

@@ -4,7 +4,7 @@ The archive is listed once, here. Each job carries its members' headers and prof
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -37,7 +37,7 @@ class SplitArchive:
     def file(self) -> FileInfo:
         return self.whole.file
 
-    def jobs(self, members: Sequence[Member]) -> Iterator[ReadJob]:
+    def jobs(self, members: Iterable[Member]) -> Iterator[ReadJob]:
         """For those of its members that are due."""
         for group in _groups(members):
             skipped = getattr(group[-1].header, "offset", 0) * is_compressed(self.file.format)
@@ -67,7 +67,7 @@ def _index(job: ReadJob) -> tuple[str | None, list[Member], bool]:
         return index(ProfiledSource(job.file.path, file, job.profile), job.overrides)
 
 
-def _groups(members: Sequence[Member]) -> Iterator[list[Member]]:
+def _groups(members: Iterable[Member]) -> Iterator[list[Member]]:
     group, size = list[Member](), 0
     for member in members:
         group.append(member)

@@ -59,12 +59,12 @@ class BackfillPlanner:
         statuses = {(row["path"], row["hash"]): row["status"] for row in files}
         plan, stale, months, awaited = RefreshPlan(), {}, set(), set(awaited)
         # In a bucket, what lies below a plain file's path has nothing to do with that file.
-        above = awaited - {row["path"] for row in files if row["format"] not in ARCHIVES}
+        holders = awaited - {row["path"] for row in files if row["format"] not in ARCHIVES}
         check = StalenessCheck(pins, *self._given)
         for flight, staleness in stale_flights(tables, check, self._dates):
             path = flight["path"]
             status = statuses.get((path, flight["file_hash"]))
-            if status and (path in awaited or (above and not above.isdisjoint(lineage(path)))):
+            if status and (path in awaited or (holders and not holders.isdisjoint(lineage(path)))):
                 continue
             if isinstance(staleness, str):
                 plan.deferred[path] = staleness

@@ -12,6 +12,7 @@ from flightlake.lake.file_row import Status
 from flightlake.lake.file_table import file_rows
 from flightlake.lake.profile_origin import ProfileOrigin
 from flightlake.lake.tables import Tables
+from flightlake.profile import PROFILE_NAME
 from flightlake.storage.locations import lineage
 from flightlake.tasks.planning.decide import FileHistory
 from flightlake.tasks.planning.jobs import ReadJob
@@ -56,10 +57,12 @@ class LakeHistory:
         self.without_profile = set[str]()
 
     @cached_property
-    def profiles_used(self) -> set[str | None]:
+    def known_profiles(self) -> set[str | None]:
+        """Those that a file was read with, or that a run has listed."""
         origins = {row.profile_from for row in self.rows.values()}
         origins.update(self._tables.read("flights", ["profile_from"])[0].unique().to_pylist())
-        return {ProfileOrigin.parse(each).nearest for each in origins}
+        listed = (path for path in self.rows if path.endswith(f"/{PROFILE_NAME}"))
+        return {*listed, *(ProfileOrigin.parse(each).nearest for each in origins)}
 
     def of(self, path: str) -> FileHistory | None:
         if (row := self.rows.get(path)) is None:
@@ -79,19 +82,23 @@ class LakeHistory:
         paths = [[each.path for each in job.files] for job in jobs]
         if not (known := self.rows.keys() & {path for each in paths for path in each}):
             return list(jobs)
-        flights, heirs, profile_of = defaultdict(list), defaultdict(list), cache(inherited_profile)
+        flights, inherited, profile_of = (
+            defaultdict(list),
+            defaultdict(list),
+            cache(inherited_profile),
+        )
         for flight in self._tables.read("flights", COPY).to_pylist():
             for path in known.intersection(lineage(flight["path"])):
                 flights[path].append(flight)
         for row in self.rows.values():
             if (origin := ProfileOrigin.parse(row.profile_from)).inherited:
                 for path in known.intersection(lineage(row.path)):
-                    heirs[path].append(((row.path, row.hash), profile_of(origin)))
+                    inherited[path].append(((row.path, row.hash), profile_of(origin)))
         return [
             replace(
                 job,
                 stored_flights=[flight for path in own for flight in flights[path]],
-                inherited=dict(heir for path in own for heir in heirs[path]),
+                inherited=dict(each for path in own for each in inherited[path]),
             )
             for job, own in zip(jobs, paths, strict=True)
         ]

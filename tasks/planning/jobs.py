@@ -116,13 +116,20 @@ Job = ReadJob | RefreshJob
 Result = StagedFile | Refreshed
 
 
+def why_unreadable(error: OSError, subject: str = "it") -> str:
+    cause = error.strerror or str(error)
+    if error.errno == ARCHIVED:
+        return f"{subject} {IN_GLACIER}"
+    if is_permanent(error):
+        return f"{subject} cannot be opened ({cause}); check its permissions"
+    return f"{subject} could not be read ({cause})"
+
+
 def mark_unreadable(file: FileInfo, error: OSError, subject: str = "it") -> FileRow:
     """`subject` is what could not be read: the file, or its profile."""
-    cause = error.strerror or str(error)
+    reason = why_unreadable(error, subject)
     if not is_permanent(error):
-        return file.mark(Status.DEFERRED, f"{subject} could not be read ({cause})")
-    problem = f"cannot be opened ({cause}); check its permissions"
-    reason = f"{subject} {IN_GLACIER if error.errno == ARCHIVED else problem}"
+        return file.mark(Status.DEFERRED, reason)
     # With no profile in its row, every run tries it again: neither a `chmod` above it nor a
     # restore from Glacier changes its times.
     return replace(file, profile_hash=None).mark(Status.REJECTED, reason)

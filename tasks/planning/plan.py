@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from flightlake.formats.containers import Member
 from flightlake.lake.file_row import FileRow, Status
 from flightlake.storage.locations import digest_of, is_url
 from flightlake.tasks.planning.archives import SplitArchive, split_archive
@@ -58,22 +57,15 @@ def plan_files(found: Iterable[Found], history: LakeHistory, policy: Policy) -> 
             plan.unchanged += 1
             if decision.action is Action.TOUCH and row:
                 plan.touched.append(replace(file, hash=row.hash).mark(row.status))
-
-    jobs = []
-    for job in due:
-        if archive := split_archive(job):
-            plan.split_archives.append(archive)
-            jobs += archive.jobs(_due_members(archive.whole, history, policy))
-        else:
-            jobs.append(job)
+    plan.split_archives, jobs = _with_archives_split(due, history, policy)
     plan.jobs = history.with_earlier_readings(jobs)
     return plan
 
 
 def _unless_profile_is_denied(found: Found, history: LakeHistory) -> Found:
-    """A profile that may not be asked about counts as absent, unless files were read with it."""
+    """A profile that may not be asked about counts as absent, unless the lake knows of it."""
     for path in found.denied_profiles if isinstance(found, ReadJob) else ():
-        if path in history.profiles_used:
+        if path in history.known_profiles:
             reason = (
                 f"access to its profile {path} is now denied; allow it, or put a profile nearer "
                 "to the file"
@@ -82,12 +74,22 @@ def _unless_profile_is_denied(found: Found, history: LakeHistory) -> Found:
     return found
 
 
-def _due_members(archive: ReadJob, history: LakeHistory, policy: Policy) -> list[Member]:
-    return [
-        member
-        for member, file in zip(archive.members, archive.files, strict=True)
-        if decide(file, history.of(file.path), policy, archive.dates, False).action is Action.READ
-    ]
+def _with_archives_split(
+    due: Iterable[ReadJob], history: LakeHistory, policy: Policy
+) -> tuple[list[SplitArchive], list[ReadJob]]:
+    """Of a large archive, only the members that are due get a job."""
+    archives, jobs = [], []
+    for job in due:
+        if (archive := split_archive(job)) is None:
+            jobs.append(job)
+            continue
+        archives.append(archive)
+        jobs += archive.jobs(
+            member
+            for member, file in zip(archive.whole.members, archive.whole.files, strict=True)
+            if decide(file, history.of(file.path), policy, job.dates, False).action is Action.READ
+        )
+    return archives, jobs
 
 
 def _begins_as(job: ReadJob, earlier: FileRow) -> bool:

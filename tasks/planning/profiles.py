@@ -10,7 +10,14 @@ from pathlib import Path
 from flightlake import limits
 from flightlake.errors import UsageError
 from flightlake.lake.profile_origin import FROM_PYTHON, ProfileOrigin
-from flightlake.profile import PROFILE_NAME, Overrides, Profile, load_profile, parse_profile
+from flightlake.profile import (
+    PROFILE_NAME,
+    Overrides,
+    Profile,
+    load_profile,
+    parse_profile,
+    stored_profile,
+)
 from flightlake.storage.locations import absolute, folder_of, is_file, is_url, lineage, open_file
 
 
@@ -93,7 +100,7 @@ class Profiles:
 
 def inherited_profile(origin: ProfileOrigin) -> AppliedProfile:
     """The original's profile as its file now stands, or else as the lake stored it."""
-    stored = Profile.model_validate_json(origin.inherited or "{}")
+    stored = stored_profile(origin.inherited or "{}")
     # Of an attached file the lake has only the digest.
     profile = stored.model_copy(update={"layout": None, "roster": None})
     with suppress(UsageError, OSError):

@@ -8,6 +8,7 @@ from flightlake.lake.dates import Dates, day_of
 from flightlake.lake.file_table import python_values
 from flightlake.lake.rows import Row
 from flightlake.lake.tables import Tables
+from flightlake.tasks.planning.jobs import why_unreadable
 from flightlake.tasks.planning.staleness import MADE_BY, Staleness, StalenessCheck
 
 _COLUMNS = ["flight_id", "file_hash", "takeoff_time", *MADE_BY, *ROSTER_COLUMNS]
@@ -23,8 +24,10 @@ def stale_flights(
         if all_dates or day_of(flight) in dates:
             try:
                 staleness = check.with_roster(flight)
-            except (UsageError, OSError) as error:
+            except UsageError as error:
                 yield flight, str(error)
+            except OSError as error:
+                yield flight, why_unreadable(error, f"its profile's file {error.filename}")
             else:
                 if staleness.causes:
                     yield flight, staleness

@@ -3,6 +3,7 @@
 import bz2
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 from datetime import date
 
@@ -234,6 +235,16 @@ def test_a_refresh_does_not_bring_back_a_flight_removed_meanwhile(
     new_model(lake)
     monkeypatch.setattr(Writer, "commit_refreshed", lambda *a: remove([file], lake) and commit(*a))
     assert fill().refreshed == 0 and column(lake, "flight_id", "phases") == []
+
+
+def test_status_waits_for_no_decoder(deliver, fill, lake):
+    deliver("profile.toml", "[rules.taxi_speed_max]\nabove = 20")
+    fill(deliver("a.csv"))
+    script = (
+        "import sys; from flightlake.tasks.planning.status import status;"
+        "print(status(sys.argv[1]).flights, 'flightlake.formats' in sys.modules)"
+    )
+    assert run("-c", script, lake, program=sys.executable).stdout == "1 False\n"
 
 
 def test_a_dry_run_makes_no_lake(deliver, inbox, lake):

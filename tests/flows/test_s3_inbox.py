@@ -116,11 +116,13 @@ def test_a_profile_that_is_now_denied_is_never_passed_over(bucket, lake, refuse,
     assert fleets(lake) == {"in/a.csv": "club", "in/b.csv": "club"}
 
 
-def test_a_listed_profile_that_is_denied_holds_for_an_inbox_below_it(bucket, lake, refuse):
+def test_a_listed_profile_that_is_denied_holds_where_it_is_not_listed(bucket, lake, refuse):
     bucket("in/profile.toml", 'fleet = "club"')
     bucket("in/N1/a.csv", log(0))
     refuse(lambda key: key == "in/profile.toml")
     assert nightly(["s3://logs/in/N1", "s3://logs/in"], lake).flights == 0
+    assert nightly("s3://logs/in/N1", lake).deferred and backfill((), lake).deferred
+    assert fleets(lake) == {}
 
 
 @pytest.mark.parametrize("failing", ["bad/", "bad/in/", "bad/profile.toml", "bad/in/a.csv"])

@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import pickle
 import zipfile
 from datetime import timedelta
 from pathlib import Path
@@ -201,7 +202,8 @@ def test_a_damaged_archive_is_split_too_and_fares_the_same(save, tmp_path, monke
     monkeypatch.setattr(archives, "WORTH_LISTING_BYTES", 0)
     data = gzip.compress(dumps.tarred({"a.csv": LOG, "b.txt": "Tyres", "c.csv": OTHER}))
     card = save("card.tgz", data[: len(data) * 3 // 4])
-    assert archives.split_archive(*find_jobs([card])).damaged
+    split = archives.split_archive(*find_jobs([card]))
+    assert pickle.loads(pickle.dumps(split)).damaged
     flows.process(card, tmp_path / "split", workers=0)
     assert contents(Lake(tmp_path / "split")) == contents(ingest(tmp_path / "whole", card))
 
