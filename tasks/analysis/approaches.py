@@ -67,7 +67,7 @@ def _rolled_centrelines_ft(signals: Signals, approaches: list[Approach]) -> dict
         signals.start_s,
         {n: signals.channels[n] for n in _POSITION if n in signals},
     )
-    rolls = defaultdict(list)
+    rolls = defaultdict[_RunwayId, list[float]](list)
     for each in approaches if position.channels else ():
         if each.runway.surveyed and each.landed:
             _, across_ft = _on_runway(position.between(each.time_s, each.time_s + 5), each.runway)

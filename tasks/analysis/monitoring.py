@@ -13,7 +13,8 @@ from flightlake.tasks.analysis.alerts import with_alerts
 from flightlake.tasks.analysis.approaches import measure_approaches
 from flightlake.tasks.analysis.event_rows import complete_events
 from flightlake.tasks.analysis.events import abnormal_events, find_events
-from flightlake.tasks.analysis.rules import Findings, evaluate_rules
+from flightlake.tasks.analysis.rules import evaluate_rules
+from flightlake.tasks.analysis.rules.engine import Findings
 from flightlake.tasks.context import Context
 from flightlake.wording import RULE_NOT_ASSESSABLE
 
