@@ -13,6 +13,7 @@ from flightlake.profile import Overrides, Profile
 from flightlake.storage.locations import is_permanent
 from flightlake.storage.s3 import ARCHIVED
 from flightlake.tasks.planning.profiles import AppliedProfile
+from flightlake.tasks.planning.staleness import RULES
 
 # Decompressing a byte, only to skip it, takes at most a tenth as long as analysing it.
 _SKIPPING_IS_FASTER = 10
@@ -85,9 +86,12 @@ class RefreshJob:
     causes: tuple[str, ...]
     # The rest of a log that was split in the air, to be joined to it.
     later_parts: tuple[Row, ...] = ()
-    # It takes about as long as a log of this size.
-    size_bytes = 2**21
     parts = 1
+
+    @property
+    def size_bytes(self) -> int:
+        """The size of a log that would take about as long."""
+        return 2**19 if self.causes == (RULES,) else 2**21
 
     def split(self) -> "list[RefreshJob]":
         return [self]
