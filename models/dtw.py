@@ -6,7 +6,7 @@ One alignment is a chain of dependent steps, so the kernel runs many candidates 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flightlake.models.kernels import kernel
+from flightlake.models.kernels import kernel, subroutine
 from flightlake.numerics.arrays import Floats
 
 _LANES = 64
@@ -39,48 +39,70 @@ def pairwise(queries: Floats, candidates: Floats) -> Floats:
         centre = queries[finite].mean(axis=(0, 1), dtype=np.float64)
         rows = np.zeros((finite.sum(), steps + 3, width), np.float32)
         rows[:, :steps] = queries[finite] - centre
-        # As a tuple the width is part of the type, so numba compiles the loop over channels away.
-        costs[finite] = _pairwise(rows, np.ascontiguousarray(candidates, np.float64), tuple(centre))
+        costs[finite] = _in_blocks(rows, candidates, centre)
+    return costs
+
+
+def _in_blocks(queries: Floats, candidates: Floats, centre: Floats) -> Floats:
+    _, length, width = candidates.shape
+    costs = np.empty((len(queries), len(candidates)))
+    block = np.zeros((length, width * _LANES), np.float32)
+    above, left = np.empty((length, _LANES), np.float32), np.empty(5 * _LANES, np.float32)
+    # As a tuple the width is part of the type, so numba compiles the loop over channels away.
+    work = block, above, left, tuple(centre)
+    _pairwise(queries, np.ascontiguousarray(candidates, np.float64), *work, costs)
     return costs
 
 
 @kernel()
-def _pairwise(queries: Floats, candidates: Floats, centre: tuple[float, ...]) -> Floats:
+def _pairwise(
+    queries: Floats,
+    candidates: Floats,
+    block: Floats,
+    above: Floats,
+    left: Floats,
+    centre: tuple[float, ...],
+    costs: Floats,
+) -> None:
     count, length, _ = candidates.shape
-    width = len(centre)
-    costs, nan_unless_finite = np.empty((len(queries), count)), np.empty(_LANES, np.float32)
-    block = np.zeros((length, width * _LANES), np.float32)
-    above = np.empty((length, _LANES), np.float32)
     for first in range(0, count, _LANES):
         lanes = min(_LANES, count - first)
         for lane in range(lanes):
             for j in range(length):
-                for c in range(width):
+                for c in range(len(centre)):
                     block[j, c * _LANES + lane] = candidates[first + lane, j, c] - centre[c]
-        nan_unless_finite[:] = 0
-        for values in block.reshape(-1, _LANES):
-            for lane in range(_LANES):
-                nan_unless_finite[lane] += values[lane] * np.float32(0)
-        for n, rows in enumerate(queries):
-            _sweep(rows, block, above, centre)
+        for n in range(len(queries)):
+            _sweep(queries[n], block, above, left, centre)
             for lane in range(lanes):
-                costs[n, first + lane] = above[length - 1, lane] + nan_unless_finite[lane]
-    return costs
+                costs[n, first + lane] = above[length - 1, lane]
+        # The sweep takes minimums, which can drop a NaN. Zero times anything not finite is NaN.
+        for lane in range(_LANES):
+            left[lane] = 0
+        for j in range(length):
+            for c in range(len(centre)):
+                for lane in range(_LANES):
+                    left[lane] += block[j, c * _LANES + lane] * np.float32(0)
+        for n in range(len(queries)):
+            for lane in range(lanes):
+                costs[n, first + lane] += left[lane]
 
 
-@kernel(fastmath=True)
-def _sweep(rows: Floats, block: Floats, above: Floats, centre: tuple[float, ...]) -> None:
+@subroutine(fastmath=True)
+def _sweep(
+    rows: Floats, block: Floats, above: Floats, left: Floats, centre: tuple[float, ...]
+) -> None:
     """Leave in `above` the last row of accumulated cost, for one block of candidates.
 
     Four rows advance together, which halves the time; `rows` has three spare ones for that.
+    `left` holds the previous column: the row above, then these four.
     """
     steps = len(rows) - 3
-    left = np.empty(5 * _LANES, np.float32)  # The previous column: the row above, then these four.
-    above[:] = _FAR
+    for j in range(len(block)):
+        for lane in range(_LANES):
+            above[j, lane] = _FAR
     for i in range(0, steps, 4):
-        left[:] = _FAR
-        if i == 0:
-            left[:_LANES] = 0
+        for k in range(5 * _LANES):
+            left[k] = np.float32(0) if i == 0 and k < _LANES else _FAR
         q1, q2, q3, q4, real = rows[i], rows[i + 1], rows[i + 2], rows[i + 3], steps - i
         for j in range(len(block)):
             values, totals = block[j], above[j]
@@ -104,27 +126,33 @@ def _sweep(rows: Floats, block: Floats, above: Floats, centre: tuple[float, ...]
                 totals[lane] = t4 if real > 3 else t3 if real == 3 else t2 if real == 2 else t1
 
 
-@kernel()
 def path_costs(queries: Floats, candidates: Floats) -> Floats:
     """For each pair of (m, d) and (k, d) series, the best path's cost at each step of the query."""
+    along = np.zeros(queries.shape[:2], np.float32)
+    total = np.full((queries.shape[1] + 1, candidates.shape[1] + 1), _FAR)
+    total[0, 0] = 0
+    _path_costs(queries, candidates, np.empty_like(total), total, along)
+    return along
+
+
+@kernel()
+def _path_costs(
+    queries: Floats, candidates: Floats, cost: Floats, total: Floats, along: Floats
+) -> None:
     count, steps, width = queries.shape
     length = candidates.shape[1]
-    along = np.zeros((count, steps), np.float32)
-    cost = np.empty((steps, length), np.float32)
-    total = np.full((steps + 1, length + 1), _FAR, np.float32)
-    total[0, 0] = 0
     for n in range(count):
-        cost[:] = 0
         for i in range(steps):
+            left = _FAR
             for j in range(length):
+                here = np.float32(0)
                 for c in range(width):
-                    cost[i, j] += (queries[n, i, c] - candidates[n, j, c]) ** 2
-                total[i + 1, j + 1] = cost[i, j] + min(
-                    total[i, j], total[i, j + 1], total[i + 1, j]
-                )
+                    apart = queries[n, i, c] - candidates[n, j, c]
+                    here += apart * apart
+                left = here + min(min(total[i, j], total[i, j + 1]), left)
+                cost[i, j], total[i + 1, j + 1] = here, left
         i, j = steps, length
         while i > 0 and j > 0:
             along[n, i - 1] += cost[i - 1, j - 1]
             corner, up, left = total[i - 1, j - 1], total[i - 1, j], total[i, j - 1]
-            i, j = i - int(min(corner, up) <= left), j - int(corner <= up or left < up)
-    return along
+            i, j = i - (corner <= left or up <= left), j - (corner <= up or left < up)

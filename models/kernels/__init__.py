@@ -1,6 +1,10 @@
 """How every numba kernel is compiled: once, with the result cached across processes.
 
 The cache is in `NUMBA_CACHE_DIR`, else beside the code, else in the user's cache folder.
+
+The first run after installing waits for the compiler, so kernels are plain loops with one
+signature each. Allocation, array expressions, assignment to slices and calls such as `np.argsort`
+can each take longer to compile than the loops do, and belong in the Python around a kernel.
 """
 
 import hashlib
@@ -14,18 +18,30 @@ from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
+    """A function that Python calls."""
+
     def compiled(function: Function) -> Function:
         # numba compiles a kernel's callees into it, but watches only the kernel's own file for
         # changes. It keys its cache by qualified name, so the callees' digest goes in the name.
         function.__qualname__ += f"_{_callee_digest(function)}"
         try:
-            return njit(nogil=True, cache=True, **options)(function)
+            return njit(cache=True, **_OPTIONS | options)(function)
         except RuntimeError:  # No folder can be written, so each process compiles.
-            return njit(nogil=True, **options)(function)
+            return njit(**_OPTIONS | options)(function)
 
     return compiled
+
+
+def subroutine(**options: Any) -> Callable[[Function], Function]:
+    """A function that only kernels call, and so needs no cache or Python wrapper of its own.
+
+    It keeps no reference counts, so it cannot allocate or return an array.
+    """
+    return njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS | options)
 
 
 def _callee_digest(function: Callable[..., Any]) -> str:

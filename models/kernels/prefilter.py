@@ -3,45 +3,58 @@
 import numpy as np
 
 from flightlake.models.kernels import kernel
-from flightlake.numerics.arrays import Floats, Ints
+from flightlake.numerics.arrays import Floats, Ints, Mask
 
 
-@kernel(fastmath={"reassoc", "contract"})
 def nearest_profile(strip: Floats, templates: Floats, firsts: Ints) -> Floats:
     """The mean squared distance to the nearest template, of the windows that start at `firsts`.
 
     `strip` is (n, d) and templates are (count, steps, d). NaN is infinitely far from anything.
     """
-    count, steps, width = templates.shape
-    values, wanted = strip.reshape(-1), templates.reshape(count, -1)
     nearest = np.empty(len(firsts), np.float32)
-    for n, first in enumerate(firsts):
-        window, least = values[first * width :], np.float32(np.inf)
-        for template in range(count):
-            total = np.float32(0)
-            for k in range(steps * width):
-                total += (window[k] - wanted[template, k]) ** 2
-            least = total if total < least else least
-        nearest[n] = least / np.float32(steps)
+    flat = templates.reshape(len(templates), -1)
+    _nearest_squares(strip.reshape(-1), flat, firsts * strip.shape[1], nearest)
+    nearest /= templates.shape[1]
     return nearest
 
 
-@kernel()
+@kernel(fastmath={"reassoc", "contract"})
+def _nearest_squares(values: Floats, templates: Floats, firsts: Ints, nearest: Floats) -> None:
+    for n in range(len(firsts)):
+        window, least = values[firsts[n] :], np.float32(np.inf)
+        for template in range(len(templates)):
+            total = np.float32(0)
+            for k in range(templates.shape[1]):
+                apart = window[k] - templates[template, k]
+                total += apart * apart
+            least = total if total < least else least
+        nearest[n] = least
+
+
 def suppress_overlaps(spans: Floats, costs: Floats, most_overlap: float) -> Ints:
     """Non-maximum suppression: the cheapest spans' indexes, none overlapping past the limit."""
-    by_start = np.argsort(spans[:, 0])
-    starts = spans[by_start, 0]
-    beaten = np.zeros(len(spans), np.bool_)
-    kept = []
-    for n in np.argsort(costs, kind="mergesort"):
-        if beaten[n]:
+    by_start, by_cost = spans[:, 0].argsort(), costs.argsort(kind="stable")
+    starts, ends = np.ascontiguousarray(spans[by_start].T, np.float64)
+    places, kept = np.empty_like(by_start), np.ones(len(spans), bool)
+    places[by_start] = np.arange(len(spans))
+    _suppress(starts, ends, places[by_cost], most_overlap, kept)
+    return by_cost[kept[places[by_cost]]]
+
+
+@kernel()
+def _suppress(starts: Floats, ends: Floats, order: Ints, most_overlap: float, kept: Mask) -> None:
+    """The spans are sorted by start. In `order`, each that is still kept drops its rivals."""
+    for rank in range(len(order)):
+        n = order[rank]
+        if not kept[n]:
             continue
-        kept.append(n)
-        start, end = spans[n]
         # A span that starts any earlier cannot overlap this one by that much.
-        earliest = np.searchsorted(starts, end - (end - start) / most_overlap)
-        for other in by_start[earliest : np.searchsorted(starts, end)]:
-            shared = min(end, spans[other, 1]) - max(start, spans[other, 0])
-            union = max(end, spans[other, 1]) - min(start, spans[other, 0])
-            beaten[other] |= shared > most_overlap * union
-    return np.array(kept, np.int64)
+        other, earliest = n, ends[n] - (ends[n] - starts[n]) / most_overlap
+        while other > 0 and starts[other - 1] >= earliest:
+            other -= 1
+        while other < len(starts) and starts[other] < ends[n]:
+            shared = min(ends[n], ends[other]) - max(starts[n], starts[other])
+            union = max(ends[n], ends[other]) - min(starts[n], starts[other])
+            if other != n and shared > most_overlap * union:
+                kept[other] = False
+            other += 1

@@ -196,12 +196,9 @@ def _mirror(sided: Mask) -> Floats:
     return np.where(sided | (np.arange(WIDTH) == _TURN), -1, 1).astype(np.float32)
 
 
-@kernel()
 def _summed(steps: Floats) -> Floats:
     sums = np.zeros((len(steps) + 1, WIDTH))
-    for n in range(len(steps)):
-        for c in range(WIDTH):
-            sums[n + 1, c] = sums[n, c] + steps[n, c]
+    np.cumsum(steps, axis=0, out=sums[1:])
     return sums
 
 
@@ -211,14 +208,20 @@ def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:
     return means
 
 
-@kernel(error_model="numpy")
 def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floats:
     """Means over consecutive parts, at fractional samples. The end values extend past the ends."""
     means = np.empty((len(firsts), parts, WIDTH), np.float32)
-    before = np.empty(WIDTH)
+    _fill_means(integrals, firsts, steps, np.empty(WIDTH), means)
+    return means
+
+
+@kernel()
+def _fill_means(
+    integrals: Floats, firsts: Floats, steps: Floats, before: Floats, means: Floats
+) -> None:
     for n in range(len(firsts)):
         share = 1 / steps[n]
-        for part in range(parts + 1):
+        for part in range(means.shape[1] + 1):
             place = firsts[n] + part * steps[n]
             low = min(max(int(place), 0), len(integrals) - 2)
             for c in range(WIDTH):
@@ -227,4 +230,3 @@ def _means(integrals: Floats, firsts: Floats, steps: Floats, parts: int) -> Floa
                 if part:
                     means[n, part - 1, c] = (here - before[c]) * share
                 before[c] = here
-    return means

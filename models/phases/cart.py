@@ -89,15 +89,21 @@ class Tree:
         return self._answers(self.left[node]) | self._answers(self.right[node])
 
 
-@kernel()
 def leaves(
     rows: Floats, root: int, feature: Ints, threshold: Floats, left: Ints, right: Ints
 ) -> Ints:
     """The node at which each row ends."""
     ends = np.empty(len(rows), np.int64)
+    _find_leaves(rows, int(root), feature, threshold, left, right, ends)
+    return ends
+
+
+@kernel()
+def _find_leaves(
+    rows: Floats, root: int, feature: Ints, threshold: Floats, left: Ints, right: Ints, ends: Ints
+) -> None:
     for n in range(len(rows)):
         node = root
         while left[node] >= 0:
             node = left[node] if rows[n, feature[node]] <= threshold[node] else right[node]
         ends[n] = node
-    return ends
