@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from flightlake.numerics.arrays import Floats, Mask
 # An exact GP is cubic in its training set.
 MOST_POINTS = 256
 _AMPLITUDE = 25.0
-_PART = 128
+_PART = 256
+# Directions with less than this share of the variance change no probability's first seven digits.
+_NEGLIGIBLE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,38 @@ class GaussianProcess:
         parts = np.array_split(points, len(points) // _PART + 1)
         return np.concatenate([self._probability(each) for each in parts])
 
-    def _probability(self, points: Floats) -> Floats:
+    def _similarity(self, points: Floats) -> Floats:
+        """The kernel between each of these points and each training point."""
+        # -|a - b|² / 2 is a·b - |a|² / 2 - |b|² / 2, so one product of matrices gives the exponent.
+        scaled = points / self.kernel[1]
+        left = np.column_stack([scaled, (scaled**2).sum(axis=1), np.ones(len(points))])
+        exponent = left @ self._exponent_terms
+        return np.exp(exponent, out=exponent)
+
+    @cached_property
+    def _exponent_terms(self) -> Floats:
         amplitude, scale = self.kernel
-        a, b = points / scale, self.points / scale
-        similarity = a @ b.T
-        similarity -= (a**2).sum(axis=1)[:, None] / 2
-        similarity -= (b**2).sum(axis=1) / 2 - np.log(amplitude)
-        np.exp(similarity, out=similarity)
-        whitened = similarity @ self.whitener
-        variance = np.maximum(amplitude - np.einsum("ij,ij->i", whitened, whitened), 0)
+        scaled = self.points / scale
+        constant = np.log(amplitude) - (scaled**2).sum(axis=1) / 2
+        return np.vstack([scaled.T, np.full(len(scaled), -0.5), constant])
+
+    @cached_property
+    def _projection(self) -> Floats:
+        """The `weights`, and beside them the `whitener` in its few directions that matter.
+
+        The kernel is so smooth that similarities span only a few dozen of the points' dimensions.
+        """
+        shares, directions = np.linalg.eigh(
+            self.whitener.T @ self._similarity(self.points) @ self.whitener
+        )
+        return np.column_stack([self.weights, self.whitener @ directions[:, shares > _NEGLIGIBLE]])
+
+    def _probability(self, points: Floats) -> Floats:
+        projected = self._similarity(points) @ self._projection
+        mean, whitened = projected[:, 0], projected[:, 1:]
+        variance = np.maximum(self.kernel[0] - np.einsum("ij,ij->i", whitened, whitened), 0)
         # The probit approximation to the logistic's mean under that Gaussian.
-        odds = similarity @ self.weights / np.sqrt(1 + np.pi * variance / 8)
+        odds = mean / np.sqrt(1 + np.pi * variance / 8)
         return 0.5 + np.tanh(odds / 2) / 2
 
     def even_odds_probability(self, points: Floats) -> Floats:

@@ -43,6 +43,17 @@ def test_the_process_as_arrays_agrees_with_scikit_learn(rng):
     )
 
 
+@pytest.mark.parametrize("spread", [0.1, 1, 30])
+def test_the_process_loses_nothing_by_its_few_directions(rng, spread):
+    points, unseen = spread * rng.normal(size=(200, 3)), 2 * spread * rng.normal(size=(300, 3))
+    process = GaussianProcess.fit(points, np.sin(points[:, 0] / spread) > 0, 0)
+    amplitude, scale = process.kernel
+    similarity = amplitude * RBF(scale)(unseen, process.points)
+    variance = amplitude - ((similarity @ process.whitener) ** 2).sum(axis=1)
+    odds = similarity @ process.weights / np.sqrt(1 + np.pi * variance / 8)
+    np.testing.assert_allclose(process.probability(unseen), 1 / (1 + np.exp(-odds)), atol=1e-7)
+
+
 def test_the_process_bounds_its_training_set(rng):
     points = rng.normal(size=(5000, 1))
     positive = points[:, 0] + rng.normal(size=5000) > 0
