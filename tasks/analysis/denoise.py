@@ -1,14 +1,14 @@
 """Wavelet denoising. Only the models read the result; measures use the recorded signals."""
 
 import numpy as np
-import pywt
 
 from flightlake.channels import CHANNELS, Channel
 from flightlake.flight import Signals
+from flightlake.models.kernels import wavelets
 from flightlake.numerics.arrays import Floats, fill_gaps, unwrap, wrap
 
-_WAVELET, _LEVELS = pywt.Wavelet("sym4"), 3
-# Below this there is nothing to remove, and the garrote would divide zero by zero.
+_LEVELS = 3
+# Below this there is nothing to remove.
 _LEAST_NOISE = 1e-15
 
 
@@ -19,7 +19,7 @@ def denoise(signals: Signals) -> Signals:
 
 
 def _denoised(values: Floats, channel: Channel) -> Floats:
-    depth = min(_LEVELS, pywt.dwt_max_level(len(values), _WAVELET))
+    depth = min(_LEVELS, wavelets.deepest_level(len(values), wavelets.SYM4))
     if not channel.noise or not depth:
         return values
     unwrapped = values if channel.wraps_from is None else unwrap(values)
@@ -30,10 +30,20 @@ def _denoised(values: Floats, channel: Channel) -> Floats:
 
 
 def _wavelet_shrinkage(values: Floats, depth: int, most_noise: float) -> Floats:
-    trend, *details = pywt.wavedec(values, _WAVELET, level=depth)
+    trend, levels = values, []
+    for _ in range(depth):
+        trend, details = wavelets.decompose(trend)
+        levels.append(details)
     # On a rough day the finest details are turbulence, so the estimate is capped at a sensor's.
-    noise = min(float(np.median(np.abs(details[-1]), overwrite_input=True)) / 0.6745, most_noise)
-    if noise > _LEAST_NOISE:
-        # The garrote leaves large coefficients nearly whole, where soft thresholding blunts them.
-        details = [pywt.threshold(each, 3 * noise, "garrote") for each in details]
-    return pywt.waverec([trend, *details], _WAVELET)[: len(values)]
+    noise = min(_median_size(levels[0]) / 0.6745, most_noise)
+    # The garrote leaves large coefficients nearly whole, where soft thresholding blunts them.
+    for details in reversed(levels):
+        trend = wavelets.rebuild(trend, details, 3 * noise if noise > _LEAST_NOISE else 0.0)
+    return trend[: len(values)]
+
+
+def _median_size(values: Floats) -> float:
+    """As `np.median` of the absolute values, which partitions at several places and is slower."""
+    sizes, middle = np.abs(values), len(values) // 2
+    sizes.partition(middle)
+    return float(sizes[middle] if len(sizes) % 2 else (sizes[:middle].max() + sizes[middle]) / 2)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from flightlake.flight import Signals
 from flightlake.lake.schema import FEATURES, WINDOW_SERIES, WINDOW_STATISTICS
+from flightlake.models.kernels.moments import moments
 from flightlake.models.states.entropy import arma_entropy, wavelet_singular_entropy
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, Mask, fill_gaps, slope, unwrap
@@ -46,18 +48,18 @@ def window_features(signals: Signals, airborne: Mask) -> Windows:
     if signals.rate_hz < RATE_HZ:
         series.channels["roll_rate_dps"] += _quick_roll_rate_dps(signals)
     starts = [
-        np.unique(np.append(np.arange(first, last - SAMPLES, STRIDE), last - SAMPLES))
+        np.append(np.arange(first, last - SAMPLES, STRIDE), last - SAMPLES)
         for first, last in runs(series["flying"] == 1)
         if last - first >= SAMPLES
     ]
     firsts = np.concatenate([np.empty(0, int), *starts])
     features = np.full((len(firsts), len(WINDOW_SERIES), len(WINDOW_STATISTICS)), np.nan)
     for n, name in enumerate(WINDOW_SERIES):
-        missing = np.append(0, np.cumsum(np.isnan(series[name])))
-        complete = missing[firsts + SAMPLES] - missing[firsts] <= _MOST_MISSING * SAMPLES
+        gaps = np.flatnonzero(np.isnan(series[name]))
+        missing = gaps.searchsorted(firsts + SAMPLES) - gaps.searchsorted(firsts)
+        complete = missing <= _MOST_MISSING * SAMPLES
         if complete.any():
-            # Column-major order lets numpy vectorise across the windows.
-            windows = fill_gaps(series[name])[np.arange(SAMPLES)[:, None] + firsts[complete]].T
+            windows = sliding_window_view(fill_gaps(series[name]), SAMPLES)[firsts[complete]]
             features[complete, n] = statistics(windows, AT_REST[name])
     flat = features.reshape(len(firsts), len(FEATURES))
     return Windows(series, series.start_s + firsts / RATE_HZ, flat)
@@ -65,16 +67,16 @@ def window_features(signals: Signals, airborne: Mask) -> Windows:
 
 def statistics(windows: Floats, at_rest: float) -> Floats:
     """One row a window, in the order of `WINDOW_STATISTICS`."""
-    mean, variance = windows.mean(axis=1), windows.var(axis=1)
+    mean, variance, peak = moments(windows, at_rest)
     found = {
         "mean": mean,
         "variance": variance,
         "rms": np.sqrt(mean**2 + variance),
-        "peak": np.maximum(windows.max(axis=1) - at_rest, at_rest - windows.min(axis=1)),
+        "peak": peak,
         "arma_entropy": arma_entropy(windows),
         "wavelet_entropy": wavelet_singular_entropy(windows),
     }
-    return np.column_stack([found[name] for name in WINDOW_STATISTICS])
+    return np.array([found[name] for name in WINDOW_STATISTICS]).T
 
 
 def _quick_roll_rate_dps(signals: Signals) -> Floats:

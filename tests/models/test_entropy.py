@@ -1,9 +1,12 @@
 import naive
 import numpy as np
 import pytest
+from numba import njit
 
-from flightlake.models.kernels.lanes import LANES
-from flightlake.models.kernels.singular_values import singular_values
+from flightlake.models.kernels import lanes
+from flightlake.models.kernels.lanes import LANES, MOST_SAMPLES
+from flightlake.models.kernels.moments import moments
+from flightlake.models.kernels.wavelet_levels import singular_values
 from flightlake.models.states.entropy import arma_entropy, wavelet_singular_entropy
 
 RNG = np.random.default_rng(0)
@@ -22,9 +25,27 @@ def test_arma_entropy_agrees_with_statsmodels(length):
     np.testing.assert_allclose(arma_entropy(WINDOWS[:, :length]), expected, atol=1e-6)
 
 
-def test_wavelet_singular_entropy_agrees_with_a_plain_svd():
-    expected = [naive.wavelet_singular_entropy(each) for each in WINDOWS]
-    np.testing.assert_allclose(wavelet_singular_entropy(WINDOWS), expected, atol=1e-6)
+@pytest.mark.parametrize("length", [50, 49, 33, 24])
+def test_wavelet_singular_entropy_agrees_with_a_plain_svd(length):
+    expected = [naive.wavelet_singular_entropy(each) for each in WINDOWS[:, :length]]
+    np.testing.assert_allclose(wavelet_singular_entropy(WINDOWS[:, :length]), expected, atol=1e-6)
+
+
+def test_moments_agree_with_numpy():
+    rows = WINDOWS.copy()
+    rows[3, 7] = np.nan
+    expected = rows.mean(axis=1), rows.var(axis=1), np.abs(rows - 1).max(axis=1)
+    np.testing.assert_allclose(moments(rows, 1), expected, rtol=1e-9)
+
+
+@njit
+def singular_values_of(matrices, found):
+    """(rows, LANES, columns) as (rows, LANES)."""
+    block, values = lanes.zeros(len(matrices), matrices.shape[2]), lanes.zeros(len(matrices))
+    for row in range(len(matrices)):
+        lanes.load(matrices[row], 0, block[row])
+    singular_values(block, values)
+    lanes.store(values, found, 0)
 
 
 @pytest.mark.parametrize("rows", [1, 2, 4])
@@ -33,7 +54,9 @@ def test_singular_values_agree_with_lapack(rows):
     matrices[0], matrices[1], matrices[2] = 0, matrices[1, 0], np.eye(rows, 9)
     expected = np.linalg.svd(matrices, compute_uv=False)
     matrices[-1, 0, 0], matrices[-2, 0, 0] = np.nan, np.inf
-    found = np.sort(singular_values(matrices.transpose(1, 2, 0).copy()).T)[:, ::-1]
+    found = np.empty((rows, LANES))
+    singular_values_of(matrices.transpose(1, 0, 2).copy(), found)
+    found = np.sort(found.T)[:, ::-1]
     assert (np.abs(found - expected) <= 1e-7 * expected[:, :1])[:-2].all()
     assert not np.isfinite(found[-2:]).all(axis=1).any()
 
@@ -62,3 +85,10 @@ def test_finite_on_constant_short_and_gappy_windows(entropy, length):
     found = entropy(np.array(odd)[:, :length])
     assert np.isfinite(found).all()
     assert found[0] == found[1] == 0
+
+
+@pytest.mark.parametrize("entropy", [arma_entropy, wavelet_singular_entropy])
+def test_a_window_too_long_for_the_stack_is_refused(entropy):
+    assert entropy(RNG.normal(size=(1, MOST_SAMPLES))) > 0
+    with pytest.raises(ValueError, match="at most"):
+        entropy(np.zeros((1, MOST_SAMPLES + 1)))

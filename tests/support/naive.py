@@ -43,6 +43,15 @@ def rough_candidates(motion, standard):
     return spans[kept][suppress_overlaps(spans[kept], costs[kept], 0.45)]
 
 
+def wavelet_shrinkage(values, most_noise):
+    depth = min(3, pywt.dwt_max_level(len(values), "sym4"))
+    trend, *details = pywt.wavedec(values, "sym4", level=depth)
+    if details:
+        noise = min(np.median(np.abs(details[-1])) / 0.6745, most_noise)
+        details = [pywt.threshold(each, 3 * noise, "garrote") for each in details]
+    return pywt.waverec([trend, *details], "sym4")[: len(values)]
+
+
 def shannon(weights):
     shares = np.abs(weights) / np.abs(weights).sum()
     return -sum(share * np.log(share) for share in shares if share > 0)
