@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from flightlake.flight import Signals
-from flightlake.reference.catalogue import CATALOGUE, banked, turns
+from flightlake.reference.catalogue import CATALOGUE, turns
+from flightlake.reference.catalogue.turning import banked
 
 
 def flying(roll, pitch=2.0, climb_fpm=0.0, speed_kt=95.0, **others):

@@ -7,11 +7,9 @@ each holds on a slow, noisy recording that is cut a little wide or narrow.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from flightlake.flight import Signals
 from flightlake.labels import Label
-from flightlake.numerics.arrays import Mask, fill_gaps, unwrap
+from flightlake.numerics.arrays import Mask
 from flightlake.numerics.oscillation import Oscillation
 from flightlake.reference.catalogue import (
     aerobatics,
@@ -24,8 +22,8 @@ from flightlake.reference.catalogue import (
     training,
 )
 from flightlake.reference.catalogue.situation import Seconds, Situation
-from flightlake.reference.catalogue.stretch import Stretch
-from flightlake.reference.catalogue.turning import HARD_TURN_DEG, banked, kind_of_turn
+from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.reference.catalogue.turning import kind_of_turn, turns
 
 __all__ = [
     "CATALOGUE",
@@ -36,7 +34,6 @@ __all__ = [
     "TURNS",
     "Maneuver",
     "Situation",
-    "banked",
     "by_rule",
     "turns",
 ]
@@ -86,7 +83,7 @@ def _first_turned(stretch: Stretch) -> float:
 
 
 def _low_wing(stretch: Stretch) -> float:
-    return float(np.median(stretch.roll))
+    return median(stretch.roll)
 
 
 def _turn(name: str, definition: str) -> Maneuver:
@@ -238,17 +235,3 @@ def by_rule(name: str, situation: Situation) -> list[Label]:
     """The stretches that a maneuver's rule proposes, if it has one."""
     rule = CATALOGUE[name].rule
     return [Label(*situation.span(each), name) for each in (rule(situation) if rule else ())]
-
-
-def turns(signals: Signals) -> list[Label]:
-    """Every turn of the five kinds, by the definitions alone."""
-    found = []
-    swung_deg = np.abs(np.diff(fill_gaps(unwrap(signals["heading_deg"])), prepend=0)).cumsum()
-    for span in banked(signals):
-        first, last = map(signals.index, span)
-        # Most banks are small corrections, and are dismissed before any more work is done.
-        if last - first < 2 or swung_deg[last] - swung_deg[first] < HARD_TURN_DEG:
-            continue
-        if kind := kind_of_turn(Stretch(signals.between(*span))):
-            found.append(Label(*span, kind))
-    return found

@@ -4,7 +4,8 @@ import numpy as np
 
 from flightlake.numerics.arrays import moving_mean
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation
+from flightlake.reference.catalogue.situation import Seconds, Situation, once_a_flight
+from flightlake.reference.catalogue.stretch import median
 
 _LOST_FT, _BANK_DEG, _SPIRAL_DEG = 700, 25, 540
 # A steep spiral's limit. Any steeper is a wind-up turn, aerobatics or an upset.
@@ -18,6 +19,7 @@ _LOW_FT = 850
 _SHORTEST_GLIDE_S, _CLIMB_OUT_S = 30, 45
 
 
+@once_a_flight
 def steep_descents(situation: Situation) -> list[Seconds]:
     bank = np.abs(situation.bank)
     # An emergency descent may bank to each side in turn.
@@ -32,7 +34,7 @@ def steep_descents(situation: Situation) -> list[Seconds]:
             # One circle at gliding speed is only a turn within a glide.
             and (circled or lost_ft >= 1000 or not situation.over_stall[part].max() < 0.9 * _FAST)
             and lost_ft >= _STEEP_GRADIENT * situation.true_speed_fps[part].sum()
-            and np.median(bank[part]) >= _BANK_DEG
+            and median(bank[part]) >= _BANK_DEG
             and bank[part].max() < 90
             and np.quantile(bank[part], 0.9) < _STEEPEST_BANK_DEG
             and situation.power_off[part].mean() > 0.5
@@ -46,7 +48,7 @@ def steep_descents(situation: Situation) -> list[Seconds]:
 def kind_of_steep_descent(situation: Situation, part: slice) -> str:
     """A steep spiral is over a circle and a half at gliding speed."""
     circled = abs(situation.heading[part][-1] - situation.heading[part][0]) >= _SPIRAL_DEG
-    fast = np.median(situation.over_stall[part]) > _FAST
+    fast = median(situation.over_stall[part]) > _FAST
     return "steep_spiral" if circled and not fast else "emergency"
 
 
@@ -69,7 +71,7 @@ def forced_landings(situation: Situation) -> list[Seconds]:
             low
             and situation.altitude[after].max() - situation.altitude[bottom] >= 100
             and situation.aloft[after].mean() > 0.8
-            and not np.median(situation.over_stall[part]) > 1.1 * _FAST
+            and not median(situation.over_stall[part]) > 1.1 * _FAST
         ):
             found.append((first, last))
     return found

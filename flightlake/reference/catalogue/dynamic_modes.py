@@ -7,7 +7,7 @@ import numpy as np
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.oscillation import Oscillation, fit_oscillation
-from flightlake.reference.catalogue.stretch import Stretch
+from flightlake.reference.catalogue.stretch import Stretch, median
 
 # A phugoid's period, as a multiple of Lanchester's estimate.
 PHUGOID_PERIODS = (0.75, 1.8)
@@ -33,7 +33,7 @@ def phugoid_fit(stretch: Stretch) -> Oscillation | None:
 
 
 def phugoid(stretch: Stretch) -> bool:
-    if np.median(np.abs(stretch.roll)) > MOST_BANK_DEG or not (fit := phugoid_fit(stretch)):
+    if median(np.abs(stretch.roll)) > MOST_BANK_DEG or not (fit := phugoid_fit(stretch)):
         return False
     periods = fit.period_s / lanchester_period_s(stretch.true_speed_fps.mean())
     growth = max(np.exp(-2 * np.pi * fit.damping_ratio * fit.cycles), 1)

@@ -4,14 +4,15 @@ import numpy as np
 
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
-from flightlake.reference.catalogue.situation import Situation
-from flightlake.reference.catalogue.stretch import Stretch
+from flightlake.reference.catalogue.situation import Situation, once_a_flight
+from flightlake.reference.catalogue.stretch import Stretch, median
 
 # In roll, pitch and yaw: more than light chop stirs up.
 _SWEEP_RMS_DPS = (3.5, 1.0, 2.5)
 _LOWEST_SLIP_FT = 1200
 
 
+@once_a_flight
 def swinging(situation: Situation) -> Mask:
     """Where an angle swings regularly, about every three seconds, by nearly a sweep's size."""
     angles = situation.roll, situation.pitch, situation.heading
@@ -20,16 +21,21 @@ def swinging(situation: Situation) -> Mask:
         rate_dps = np.diff(angle, prepend=angle[0])
         quick_dps = rate_dps - moving_mean(rate_dps, 3)
         power = moving_mean(quick_dps**2, 13)
-        # This filter cancels a sine wave in the band, and amplifies gusts.
-        rest = moving_mean(np.convolve(quick_dps, [1, 1.15, 1])[1:-1] ** 2, 13)
-        swings |= (power > (0.7 * least_dps) ** 2) & (rest < 0.5 * power)
-    return swings & situation.aloft
+        large = situation.aloft & (power > (0.7 * least_dps) ** 2)
+        if large.any():
+            # This filter cancels a sine wave in the band, and amplifies gusts.
+            rest = moving_mean(np.convolve(quick_dps, [1, 1.15, 1])[1:-1] ** 2, 13)
+            swings |= large & (rest < 0.5 * power)
+    return swings
 
 
+@once_a_flight
 def loaded(situation: Situation) -> Mask:
-    return situation.aloft & (situation.load_g > 1.6) & (np.abs(situation.bank) > 40)
+    steep = situation.aloft & (np.abs(situation.bank) > 40)
+    return steep & (situation.load_g > 1.6) if steep.any() else steep
 
 
+@once_a_flight
 def slipping(situation: Situation) -> Mask:
     """A slip on final or toward a field is part of a landing, and not a test."""
     turn_dps = slope(situation.heading, 1, over_s=5)
@@ -80,7 +86,7 @@ def wind_up_turn(stretch: Stretch) -> bool:
 
 
 def sideslip(stretch: Stretch) -> bool:
-    bank_deg = float(np.median(stretch.roll))
+    bank_deg = median(stretch.roll)
     turn_dps = stretch.turned / stretch.seconds
     if stretch.has("lateral_g"):
         sideways_g = float(np.nanmedian(stretch.signals["lateral_g"]))

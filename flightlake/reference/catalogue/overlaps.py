@@ -1,7 +1,10 @@
 """Which of two maneuvers at the same time is kept."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import TypeVar
+
+import numpy as np
 
 from flightlake.labels import OTHER, Label
 from flightlake.numerics.spans import shared_s
@@ -12,11 +15,12 @@ Found = TypeVar("Found", bound=Label)
 
 def without_overlaps(detections: Sequence[Found]) -> list[Found]:
     """The detections in time order. Of two that overlap much, the earlier in the list is kept."""
-    kept: list[Found] = []
-    for detection in detections:
-        if not displaced(detection, kept):
-            kept.append(detection)
-    return sorted(kept, key=lambda detection: detection.start_s)
+    starts_s, ends_s = np.reshape([each.span for each in detections], (-1, 2)).T
+    kept = np.zeros(len(detections), bool)
+    for n, detection in enumerate(detections):
+        rivals = np.flatnonzero(kept & (starts_s < ends_s[n]) & (ends_s > starts_s[n]))
+        kept[n] = not displaced(detection, [detections[each] for each in rivals])
+    return sorted(compress(detections, kept), key=lambda detection: detection.start_s)
 
 
 def displaced(detection: Label, others: Sequence[Label]) -> bool:

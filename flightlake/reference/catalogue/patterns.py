@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from flightlake.reference.catalogue.situation import Seconds, Situation, Turn
+from flightlake.reference.catalogue.situation import Seconds, Situation, Turn, once_a_flight
+from flightlake.reference.catalogue.stretch import median
 from flightlake.reference.catalogue.training import lazy_eight
 from flightlake.reference.catalogue.turning import kind_of_turn
 
@@ -15,6 +16,8 @@ _HALF_CIRCLE_DEG, _CIRCLE_DEG = 135, 335
 # Eights on pylons have a straight between the pylons, and a lazy eight may pause.
 _STRAIGHT_S, _PAUSE_S = 30, 60
 _STANDARD_RATE_DPS = 3
+# A wind correction can shorten a hold's half circle to this.
+_HOLDING_TURN_DEG = 115
 _SHORTEST_LEG_S, _LONGEST_LEG_S = 15, 330
 
 
@@ -31,6 +34,7 @@ def _reverses(first: Turn, second: Turn, within_s: float) -> bool:
     return first.turned_deg * second.turned_deg < 0 and second.first - first.last <= within_s
 
 
+@once_a_flight
 def _wide_turns(situation: Situation) -> list[Turn]:
     """Of about half a circle or more. Upwind of a point, the wings may be level for a while."""
 
@@ -51,11 +55,11 @@ def _steep(situation: Situation, turn: Turn) -> bool:
 def ground_reference(situation: Situation) -> list[Seconds]:
     def low_and_level(turn: Turn) -> bool:
         part = slice(turn.first, turn.last + 1)
-        height_ft = np.median(situation.height_ft[part])
+        height_ft = median(situation.height_ft[part])
         return bool(
             not (height_ft < _LOWEST_FT or height_ft > _HIGHEST_FT)
-            and np.ptp(np.quantile(situation.altitude[part], [0.1, 0.9])) < 300
             and situation.aloft[part].mean() > 0.5
+            and np.ptp(np.quantile(situation.altitude[part], [0.1, 0.9])) < 300
             and (abs(turn.turned_deg) < _CIRCLE_DEG or not _steep(situation, turn))
         )
 
@@ -83,7 +87,7 @@ def kind_of_ground_reference(situation: Situation, part: slice) -> str | None:
         return None
     # An S reverses after half a circle. An eight must turn further, to cross its own track.
     # The last turn often runs on to the heading that the pilot leaves on.
-    usual_deg = np.median([abs(turn.turned_deg) for turn in turns[:-1] or turns])
+    usual_deg = median(np.abs([turn.turned_deg for turn in turns[:-1] or turns]))
     if usual_deg >= _CIRCLE_DEG:
         return "turns_around_a_point"
     return "s_turns" if usual_deg < 210 else "eights_on_pylons"
@@ -96,9 +100,9 @@ def holds(situation: Situation) -> list[Seconds]:
         part = slice(turn.first, turn.last + 1)
         return bool(
             abs(turn.turned_deg) <= 290
-            and np.median(np.abs(situation.bank[part])) < 32
+            and median(np.abs(situation.bank[part])) < 32
             and situation.aloft[part].mean() > 0.5
-            and not np.median(situation.height_ft[part]) < 900
+            and not median(situation.height_ft[part]) < 900
         )
 
     def after_a_leg(first: Turn, second: Turn) -> bool:
@@ -115,7 +119,7 @@ def holds(situation: Situation) -> list[Seconds]:
             and np.abs(situation.bank[leg]).max() < 35
         )
 
-    turns = [each for each in situation.turns if abs(each.turned_deg) >= 115 and gentle(each)]
+    turns = [t for t in situation.turns if abs(t.turned_deg) >= _HOLDING_TURN_DEG and gentle(t)]
     found: list[Seconds] = []
     for chain in _chains(turns, after_a_leg):
         if len(chain) < 2:
@@ -129,7 +133,7 @@ def holds(situation: Situation) -> list[Seconds]:
                 break
             flown.insert(0, turn)
         # Two clearing turns can look like one circuit, but are brisker and have no entry.
-        wide = [each for each in flown if each in turns]
+        wide = [each for each in flown if abs(each.turned_deg) >= _HOLDING_TURN_DEG]
         rate_dps = max(abs(each.turned_deg) / (each.last - each.first) for each in wide)
         if len(chain) >= 3 or (len(wide) >= 3 and rate_dps < 1.2 * _STANDARD_RATE_DPS):
             found.append((flown[0].first, chain[-1].last))

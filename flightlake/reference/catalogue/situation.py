@@ -1,8 +1,8 @@
 """A whole flight, second by second, with what the exercises' definitions need beyond motion."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.reference.catalogue.power import POWER_CHANNELS, gauge_shares, total_power
-from flightlake.reference.catalogue.stretch import Stretch
+from flightlake.reference.catalogue.stretch import Stretch, median
 from flightlake.reference.catalogue.turning import roll_bias_deg
 
 # The first second and the last, counted from the flight's start.
 Seconds = tuple[int, int]
+Answer = TypeVar("Answer")
 
 _ATTITUDE = ("pitch_deg", "roll_deg", "heading_deg")
 _CHANNELS = (
@@ -60,6 +61,7 @@ class Situation(Stretch):
         self._distance_nm = None if airfield_distance_nm is None else airfield_distance_nm[samples]
         self._go_arounds = [self.signals.index(each) for each in go_arounds_s]
         self._type_stall_kt = stall_speed_kt
+        self.answers: dict[object, Any] = {}
 
     def part(self, span: tuple[float, float]) -> slice:
         """The seconds of a stretch that is given in the flight's own time."""
@@ -105,7 +107,7 @@ class Situation(Stretch):
         for change, over_stall in ((1, _LIFT_OFF), (-1, _TOUCHDOWN)):
             speeds_kt = self.airspeed_kt[np.flatnonzero(changes == change)]
             if (speeds_kt > 20).any():
-                usual.append((np.median(speeds_kt[speeds_kt > 20]), over_stall))
+                usual.append((median(speeds_kt[speeds_kt > 20]), over_stall))
         speed_kt, over_stall = np.array(usual).mean(axis=0) if usual else (np.nan, 1)
         return self.airspeed_kt / (speed_kt / over_stall)
 
@@ -161,9 +163,22 @@ class Situation(Stretch):
         for side in (-1, 1):
             turning = (side * bank > 3.5) & (side * rate_dps > 0.3)
             for first, last in runs(close_gaps(turning, 12) & ~turning):
-                turning[first:last] = last - first < 4 or side * np.median(bank[first:last]) > 1.5
+                turning[first:last] = last - first < 4 or side * median(bank[first:last]) > 1.5
             for first, last in runs(turning & self.observed):
                 turned_deg = float(self.heading[last - 1] - self.heading[first])
                 if side * turned_deg >= 30:
                     found.append(Turn(first, last - 1, turned_deg))
         return sorted(found)
+
+
+def once_a_flight(function: Callable[[Situation], Answer]) -> Callable[[Situation], Answer]:
+    """Keep the answer with the situation, for the other rules that ask. None may change it."""
+
+    @wraps(function)
+    def cached(situation: Situation) -> Answer:
+        if function not in situation.answers:
+            situation.answers[function] = function(situation)
+        answer: Answer = situation.answers[function]
+        return answer
+
+    return cached

@@ -10,6 +10,14 @@ from flightlake.numerics.air_data import FPS_PER_KT, steadiest_altitude_ft, true
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean, slope, unwrap, wrap
 
 
+def median(values: Floats) -> float:
+    """As `np.median`, whose checks take ten times as long as sorting a short stretch does."""
+    ordered = np.sort(values)
+    if len(ordered) == 0 or np.isnan(ordered[-1]):
+        return np.nan
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
 class Stretch:
     """Needs only attitude, heading and an altitude. A speed that was not recorded is zero."""
 
@@ -17,15 +25,26 @@ class Stretch:
         self.signals = signals
         self.rate_hz = signals.rate_hz
         self.seconds = signals.end_s - signals.start_s
-        self.pitch = fill_gaps(signals["pitch_deg"])
-        self.roll = wrap(fill_gaps(unwrap(signals["roll_deg"])))
-        self.heading = fill_gaps(unwrap(signals["heading_deg"]))
 
     def samples(self, seconds: float) -> int:
         return max(round(seconds * self.rate_hz), 1)
 
     def has(self, name: str) -> bool:
-        return bool(np.isfinite(self.signals.first_of(name)).mean() > 0.5)
+        known = np.count_nonzero(np.isfinite(self.signals[name])) if name in self.signals else 0
+        return bool(known > len(self.signals) / 2)
+
+    @cached_property
+    def pitch(self) -> Floats:
+        return fill_gaps(self.signals["pitch_deg"])
+
+    @cached_property
+    def roll(self) -> Floats:
+        return wrap(fill_gaps(unwrap(self.signals["roll_deg"])))
+
+    @cached_property
+    def heading(self) -> Floats:
+        """Without its 360° jumps."""
+        return fill_gaps(unwrap(self.signals["heading_deg"]))
 
     @cached_property
     def altitude(self) -> Floats:

@@ -5,13 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from flightlake.flight import Signals
+from flightlake.labels import Label
 from flightlake.numerics.arrays import Floats, fill_gaps, unwrap, wrap
 from flightlake.numerics.spans import runs
-from flightlake.reference.catalogue.stretch import Stretch
+from flightlake.reference.catalogue.stretch import Stretch, median
 
 STEEP_BANK_DEG = 35
-# The least that any of the five turns through.
-HARD_TURN_DEG = 60
+# The least that a hard turn turns through, and that a gentler one does.
+_HARD_TURN_DEG, _GENTLE_TURN_DEG = 60, 150
 WINGS_LEVEL_DEG = 8
 LEVEL_FPM = 200
 # A steep turn that sinks this much is still a steep turn, badly flown. A spiral loses far more.
@@ -19,6 +20,24 @@ _LEVEL_FT_A_CIRCLE = 500
 # A turn is not over when the wings pass through level for a moment, or sag toward it for longer.
 _DIP_S = 2.5
 _SAG_S = 10
+
+
+def turns(signals: Signals) -> list[Label]:
+    """Every turn of the five kinds, by the definitions alone."""
+    found = []
+    swung_deg = np.abs(np.diff(fill_gaps(unwrap(signals["heading_deg"])), prepend=0)).cumsum()
+    for span in banked(signals):
+        first, last = map(signals.index, span)
+        # Most banks are corrections or a circuit's corners, and are dismissed before more work.
+        most_deg = swung_deg[last] - swung_deg[first]
+        if last - first < 2 or most_deg < _HARD_TURN_DEG:
+            continue
+        steep = (np.abs(signals["roll_deg"][first : last + 1]) > STEEP_BANK_DEG).any()
+        if (steep or most_deg >= _GENTLE_TURN_DEG) and (
+            kind := kind_of_turn(Stretch(signals.between(*span)))
+        ):
+            found.append(Label(*span, kind))
+    return found
 
 
 def banked(signals: Signals) -> list[tuple[float, float]]:
@@ -46,16 +65,16 @@ def borders_a_gap(signals: Signals, span: tuple[float, float]) -> bool:
 def roll_bias_deg(roll: Floats) -> float:
     """What the sensor reads with the wings level, as they are for most of a flight."""
     level = roll[np.abs(roll) < 5]
-    return float(np.median(level)) if len(level) > len(roll) / 4 else 0.0
+    return median(level) if len(level) > len(roll) / 4 else 0.0
 
 
 def _leaning(bank: Floats, rate_hz: float) -> list[tuple[int, int]]:
     leaning = bank > WINGS_LEVEL_DEG
     for (_, first), (last, _) in pairwise(runs(leaning)):
         between, seconds = bank[first:last], (last - first) / rate_hz
-        dip = seconds < _DIP_S and not (between < -WINGS_LEVEL_DEG).any()
-        sag = seconds < _SAG_S and not (between < WINGS_LEVEL_DEG / 2).any()
-        leaning[first:last] = dip or sag
+        least_deg = -WINGS_LEVEL_DEG if seconds < _DIP_S else WINGS_LEVEL_DEG / 2
+        if seconds < _SAG_S and not (between < least_deg).any():
+            leaning[first:last] = True
     return runs(leaning)
 
 
@@ -68,14 +87,14 @@ def kind_of_turn(stretch: Stretch) -> str | None:
     long_and_steep = steeply >= 270 or (turned >= 330 and steeply >= 0.55 * turned)
     if long_and_steep and abs(stretch.climbed_ft) <= _LEVEL_FT_A_CIRCLE * max(turned / 360, 1):
         return "steep_turn"
-    if steeply >= HARD_TURN_DEG and not long_and_steep:
+    if steeply >= _HARD_TURN_DEG and not long_and_steep:
         return "hard_turn"
     # Taxiing in a circle is no orbit.
-    if turned < 150 or stretch.peak_bank < WINGS_LEVEL_DEG / 2:
+    if turned < _GENTLE_TURN_DEG or stretch.peak_bank < WINGS_LEVEL_DEG / 2:
         return None
     if abs(stretch.climb_fpm) >= LEVEL_FPM:
         return "climbing_turn" if stretch.climb_fpm > 0 else "descending_turn"
-    return "orbit" if turned >= 330 and steeply < HARD_TURN_DEG else None
+    return "orbit" if turned >= 330 and steeply < _HARD_TURN_DEG else None
 
 
 def _turned_steeply(stretch: Stretch) -> float:
