@@ -5,19 +5,22 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from flightlake.labels import Label
 from flightlake.models.kernels.prefilter import suppress_overlaps
 from flightlake.models.maneuvers.autoencoder import Autoencoder
 from flightlake.models.maneuvers.detection import Detection, spans_of
 from flightlake.models.maneuvers.motion import WIDTH, Motion
-from flightlake.models.maneuvers.sdnn import MARGIN, Inputs, Predictions, Sdnn
+from flightlake.models.maneuvers.sdnn import MARGIN, MOST_SHIFT, Inputs, Predictions, Sdnn
 from flightlake.models.maneuvers.standard import STEPS, Standard
 from flightlake.models.maneuvers.uadtw import Uadtw
 from flightlake.models.networks import Device, arrays_of, restored
 from flightlake.models.stored import Weights
-from flightlake.numerics.arrays import Floats
+from flightlake.numerics.arrays import Floats, Mask
 
 LIKELY = 0.5
+# Two passes move each candidate's ends onto its maneuver, and a third classifies it there.
+_PASSES = 3
+# A pass that only moves a candidate keeps it at this probability.
+_WORTH_MOVING = 0.05
 
 
 def sdnn_inputs(uadtw: Uadtw, sequences: Floats, changes: Floats) -> tuple[Inputs, Floats]:
@@ -63,20 +66,22 @@ class Recogniser:
         wanted: Collection[str],
         least: float = LIKELY,
         also: Floats | None = None,
+        seconds: Mask | None = None,
     ) -> list[Detection]:
         """Every maneuver likelier than `least`, most confident first. They may overlap.
 
-        UADTW proposes the candidates, and `also` holds the (start, end) of any more.
+        UADTW proposes the candidates, and `also` holds the (start, end) of any more. Those too
+        far from all of the flight's `seconds` ever to hold one are not classified.
         """
         spans, _ = self.uadtw.search(motion, wanted)
         spans = spans if also is None else np.concatenate([spans, also])
-        # Two passes move each candidate's ends onto its maneuver, and a third classifies it there.
-        moved = self.classify(
-            motion, spans_of(self.classify(motion, spans, least=0.05)), least=0.05
-        )
-        return [
-            each for each in self.classify(motion, spans_of(moved), least) if each.label in wanted
-        ]
+        for left in range(_PASSES, 0, -1):
+            if seconds is not None:
+                # With one pass to spare, those that could displace such a candidate stay too.
+                spans = spans[_can_reach(spans - motion.start_s, seconds, left + 1)]
+            found = self.classify(motion, spans, _WORTH_MOVING if left > 1 else least)
+            spans = spans_of(found)
+        return [each for each in found if each.label in wanted]
 
     def classify(self, motion: Motion, spans: Floats, least: float) -> list[Detection]:
         """The spans that SDNN classifies as a maneuver with probability over `least`, trimmed."""
@@ -112,34 +117,34 @@ class Recogniser:
             Detection(spans[n, 0], spans[n, 1], self.names[classes[n]], 1 - shares[n]) for n in near
         ]
 
-    def probability_of(
-        self, motion: Motion, labels: Sequence[Label], names: Collection[str]
-    ) -> Floats:
-        """The probability that each stretch is one of `names`."""
-        if not labels:
-            return np.empty(0)
-        predictions, _ = self._predict(motion, spans_of(labels))
-        return predictions.probabilities[:, 1:][:, np.isin(self.names, list(names))].sum(axis=1)
+    def explained(
+        self, motion: Motion, detections: Sequence[Detection], names: Collection[str]
+    ) -> tuple[list[Detection], list[float]]:
+        """Detections of its own classes with their distances and attention, at their final ends.
 
-    def explained(self, motion: Motion, detections: Sequence[Detection]) -> list[Detection]:
-        """Those of its own classes with their distances and attention, at their final ends."""
-        known = [each for each in detections if each.label in self.names]
-        if not known:
-            return list(detections)
-        predictions, distances = self._predict(motion, spans_of(known))
-        explained = {
-            detection: replace(
-                detection,
-                uadtw_distance=float(each[self.names.index(detection.label)]),
-                attention=tuple(weights),
+        Also the probability that each is one of `names`.
+        """
+        predictions, distances = self._predict(motion, spans_of(detections))
+        classes, attention = self.names, predictions.attention.tolist()
+        explained = [
+            replace(
+                each,
+                uadtw_distance=float(distances[n, classes.index(each.label)]),
+                attention=tuple(attention[n]),
             )
-            for detection, each, weights in zip(
-                known, distances, predictions.attention.tolist(), strict=True
-            )
-        }
-        return [explained.get(each, each) for each in detections]
+            for n, each in enumerate(detections)
+        ]
+        named = [n + 1 for n, name in enumerate(classes) if name in names]
+        return explained, predictions.probabilities[:, named].sum(axis=1).tolist()
 
     def _predict(self, motion: Motion, spans: Floats) -> tuple[Predictions, Floats]:
         sequences = motion.sequences(spans, STEPS, MARGIN)
         inputs, distances = sdnn_inputs(self.uadtw, sequences, motion.summary(spans))
         return self.sdnn.predict(inputs), distances
+
+
+def _can_reach(spans: Floats, seconds: Mask, passes: int) -> Mask:
+    """Whether each span could come to hold one of the seconds, if every pass widened it fully."""
+    reach_s = np.diff(spans) * ((1 + 2 * MOST_SHIFT) ** passes - 1) / 2 + 1
+    first, last = np.flatnonzero(seconds).searchsorted(spans + reach_s * [-1, 1]).T
+    return first < last

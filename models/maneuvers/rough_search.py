@@ -7,19 +7,21 @@ import numpy as np
 
 from flightlake.models.kernels.prefilter import nearest_profile, suppress_overlaps
 from flightlake.models.maneuvers.motion import Motion
-from flightlake.models.maneuvers.standard import LEVEL_SEQUENCES, ROUGH_STEPS, Standard, rough
+from flightlake.models.maneuvers.standard import LEVEL_SEQUENCES, ROUGH_STEPS, Standard
 from flightlake.numerics.arrays import Floats, Ints
 
 
 def rough_candidates(motion: Motion, standards: Iterable[Standard]) -> list[Floats]:
     """For each standard, the (start, end) of windows near it in Euclidean distance."""
-    searches = [_Search(each) for each in standards]
-    for duration_s in sorted({each for search in searches for each in search.durations_s}):
-        sliding = [search for search in searches if duration_s in search.durations_s]
-        windows = _Windows.of(motion, duration_s, min(each.least_from_level for each in sliding))
-        for search in sliding:
-            search.add(windows)
-    return [search.best(motion) for search in searches]
+    standards = list(standards)
+    near: list[list[tuple[Floats, Floats]]] = [[] for _ in standards]
+    for duration_s in sorted({each for standard in standards for each in standard.durations_s}):
+        sliding = {n: each for n, each in enumerate(standards) if duration_s in each.durations_s}
+        least_from_level = min(each.least_from_level for each in sliding.values())
+        windows = _Windows.of(motion, duration_s, least_from_level)
+        for n, standard in sliding.items():
+            near[n].append(windows.near(standard))
+    return [_best(motion, *each) for each in zip(standards, near, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -44,29 +46,17 @@ class _Windows:
         usable = np.flatnonzero(motion.usable(spans))
         return cls(strip, firsts[usable], spans[usable], from_level[firsts[usable]])
 
+    def near(self, standard: Standard) -> tuple[Floats, Floats]:
+        """The spans and costs of those within the standard's limits."""
+        active = np.flatnonzero(self.from_level >= standard.least_from_level)
+        costs = nearest_profile(self.strip, standard.rough_sequences, self.firsts[active])
+        relative = standard.rest_limit * self.from_level[active]
+        near = costs < np.minimum(standard.rough_limit, relative)
+        return self.spans[active[near]], costs[near]
 
-class _Search:
-    """The windows found so far within one standard's limits."""
 
-    def __init__(self, standard: Standard) -> None:
-        self.durations_s, self.least_from_level = (
-            standard.durations_s(),
-            standard.least_from_level(),
-        )
-        self._standard, self._templates = standard, rough(standard.sequences)
-        self._spans: list[Floats] = []
-        self._costs: list[Floats] = []
-
-    def add(self, windows: _Windows) -> None:
-        active = np.flatnonzero(windows.from_level >= self.least_from_level)
-        costs = nearest_profile(windows.strip, self._templates, windows.firsts[active])
-        relative = self._standard.rest_limit * windows.from_level[active]
-        near = costs < np.minimum(self._standard.rough_limit, relative)
-        self._spans.append(windows.spans[active[near]])
-        self._costs.append(costs[near])
-
-    def best(self, motion: Motion) -> Floats:
-        """The windows with enough motion, after non-maximum suppression."""
-        spans, costs = np.concatenate(self._spans), np.concatenate(self._costs)
-        moving = np.all(np.abs(motion.sequences(spans, 1)[:, 0]) >= self._standard.floors, axis=1)
-        return spans[moving][suppress_overlaps(spans[moving], costs[moving], 0.45)]
+def _best(motion: Motion, standard: Standard, near: list[tuple[Floats, Floats]]) -> Floats:
+    """The windows with enough motion, after non-maximum suppression."""
+    spans, costs = map(np.concatenate, zip(*near, strict=True))
+    moving = np.all(np.abs(motion.sequences(spans, 1)[:, 0]) >= standard.floors, axis=1)
+    return spans[moving][suppress_overlaps(spans[moving], costs[moving], 0.45)]

@@ -16,6 +16,8 @@ from flightlake.models.networks import outputs, softmax, tensor, train_loop, wit
 from flightlake.numerics.arrays import Floats, Ints
 
 MARGIN = 6
+# An end moves no further out than the middle of the margin's last step.
+MOST_SHIFT = (MARGIN - 0.5) / STEPS
 BATCH = 128
 _RECURRENT, _SIDE, _FUSED = 32, 20, 64
 

@@ -1,6 +1,7 @@
 """A maneuver's standard sequences, and the limits learned around them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -53,17 +54,23 @@ class Standard:
         floors = np.quantile(np.abs(offset.mean(axis=1)), 0.01, axis=0) / room - 0.01 * room
         return cls(sequences, shortest_s / 1.3, longest_s * 1.3, *limits, floors.tolist())
 
+    @cached_property
+    def rough_sequences(self) -> Floats:
+        return rough(self.sequences)
+
+    @cached_property
     def durations_s(self) -> set[float]:
         """The window lengths to slide, from one geometric series that every standard shares."""
         first, last = np.log([self.shortest_s, self.longest_s]) / np.log(_SCALE)
         return set(_SCALE ** np.arange(np.floor(first), np.ceil(last) + 1))
 
+    @cached_property
     def least_from_level(self) -> float:
         """A window nearer than this to level flight, as most are, cannot be within the limits.
 
         The bound follows from the triangle inequality.
         """
-        apart = np.sqrt(_nearest_distances(rough(self.sequences), LEVEL_SEQUENCES).min())
+        apart = np.sqrt(_nearest_distances(self.rough_sequences, LEVEL_SEQUENCES).min())
         least = max(apart / (1 + np.sqrt(self.rest_limit)), apart - np.sqrt(self.rough_limit))
         return float(0.999 * least**2)
 

@@ -1,11 +1,11 @@
 """The catalogue's maneuvers in one flight: what each method proposes, held to the definitions."""
 
+from bisect import bisect
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from flightlake.labels import Label
 from flightlake.models.maneuvers.detection import Detection, spans_of
 from flightlake.models.maneuvers.model import ManeuverModel
 from flightlake.numerics.arrays import Mask
@@ -33,8 +33,10 @@ def find_catalogued(
     proposed = _proposals(inputs, wanted, method, model)
     found = [each for proposal in proposed if (each := confirmed(proposal, inputs))]
     found = [*find_modes(inputs.flight, wanted), *_strongest_first(found)]
-    found = without_overlaps(without_false_tests(found))
-    return model.catalogued.explained(inputs.motion, found)
+    # Bank angle gives a turn's ends exactly, so turns need no sliding search. SDNN judges them.
+    to_judge = set(TURNS) - _ruled(wanted, method) if method in ("best", "sdnn") else set()
+    turns = [Detection(*each.span, each.label) for each in inputs.turns if each.label in to_judge]
+    return _judged(without_overlaps([*without_false_tests(found), *turns]), to_judge, inputs, model)
 
 
 def resolved(detections: Sequence[Detection]) -> list[Detection]:
@@ -65,17 +67,21 @@ def _proposals(
     if method == "lstm":
         detections = model.lstm_detections(inputs.motion)
         return _calibrated([each for each in detections if each.label in wanted], model)
-    ruled = set(wanted) & set(BY_RULE) if method == "best" else set()
+    ruled = _ruled(wanted, method)
     figures = _possible(inputs, set(wanted) & set(SHAPES) - set(TURNS) - ruled)
-    detections = _turns([each for each in inputs.turns if each.label not in ruled], inputs, model)
-    if figures:
-        others = []
-        if method == "best":
-            by_lstm = model.lstm_detections(inputs.motion, np.any([*figures.values()], axis=0))
-            others = [each for each in by_lstm if each.label in figures]
-            others += [each for each in _by_rule(inputs, figures, model) if confirmed(each, inputs)]
-        detections += model.catalogued.find(inputs.motion, figures, also=spans_of(others))
-    return _by_rule(inputs, ruled, model) + _calibrated(detections, model)
+    if not figures:
+        return _by_rule(inputs, ruled, model)
+    seconds, others = np.any([*figures.values()], axis=0), []
+    if method == "best":
+        others = [e for e in model.lstm_detections(inputs.motion, seconds) if e.label in figures]
+        others += [each for each in _by_rule(inputs, figures, model) if confirmed(each, inputs)]
+    found = model.catalogued.find(inputs.motion, figures, also=spans_of(others), seconds=seconds)
+    return _by_rule(inputs, ruled, model) + _calibrated(found, model)
+
+
+def _ruled(wanted: Collection[str], method: str) -> set[str]:
+    """The classes that are left to plain rules while the networks seek the rest."""
+    return set(wanted) & set(BY_RULE) if method == "best" else set()
 
 
 def _possible(inputs: ManeuverInputs, names: Collection[str]) -> dict[str, Mask]:
@@ -92,17 +98,22 @@ def _by_rule(
     return [Detection(*each.span, each.label, model.rule_confidence(each.label)) for each in found]
 
 
-def _turns(turns: list[Label], inputs: ManeuverInputs, model: ManeuverModel) -> list[Detection]:
-    """Bank angle gives a turn's ends exactly, so turns need no sliding search."""
-    probabilities = model.catalogued.probability_of(inputs.motion, turns, TURNS).tolist()
-    scored = zip(turns, probabilities, strict=True)
-    return [
-        Detection(*t.span, t.label, p)
-        for t, p in scored
-        if p > (_MIN_HARD_TURN_PROBABILITY if t.label == "hard_turn" else _MIN_TURN_PROBABILITY)
+def _judged(
+    found: list[Detection], turns: Collection[str], inputs: ManeuverInputs, model: ManeuverModel
+) -> list[Detection]:
+    """One pass of SDNN explains each detection that it knows, and scores or drops the `turns`."""
+    known = [each for each in found if each.label in model.catalogued.names]
+    if not known:
+        return found
+    judged = [each for each in found if each.label not in model.catalogued.names]
+    for each, as_turn in zip(*model.catalogued.explained(inputs.motion, known, TURNS), strict=True):
+        least = _MIN_HARD_TURN_PROBABILITY if each.label == "hard_turn" else _MIN_TURN_PROBABILITY
+        if each.label not in turns:
+            judged.append(each)
         # SDNN knows whole turns, so it cannot judge one that a gap cuts short.
-        or borders_a_gap(inputs.flight.signals, t.span)
-    ]
+        elif as_turn > least or borders_a_gap(inputs.flight.signals, each.span):
+            judged.append(replace(each, confidence=model.calibrated(as_turn)))
+    return sorted(judged, key=lambda each: each.start_s)
 
 
 def _calibrated(detections: list[Detection], model: ManeuverModel) -> list[Detection]:
@@ -114,7 +125,9 @@ def confirmed(detection: Detection, inputs: ManeuverInputs) -> Detection | None:
     signals, duration_s = inputs.flight.signals, detection.end_s - detection.start_s
     maneuver = CATALOGUE[detection.label]
     if maneuver.turn:
-        turn = max(inputs.turns, key=lambda e: shared_s(e.span, detection.span), default=None)
+        # A turn that takes up most of the detection holds its middle.
+        after = bisect(inputs.turns, sum(detection.span) / 2, key=lambda each: each.start_s)
+        turn = inputs.turns[after - 1] if after else None
         if turn and shared_s(turn.span, detection.span) > duration_s / 2:
             return Detection(*turn.span, turn.label, detection.confidence)
         return None

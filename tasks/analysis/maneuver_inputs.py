@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from flightlake.flight import Flight, Signals
 from flightlake.labels import Label
@@ -49,7 +50,6 @@ class ManeuverInputs:
 
     @cached_property
     def turns(self) -> list[Label]:
-        """Those flown in the air."""
+        """Those flown in the air, in order. No two overlap."""
         turns = catalogue.turns(self.flight.signals)
-        usable = self.motion.usable(spans_of(turns))
-        return [turn for turn, flown in zip(turns, usable, strict=True) if flown]
+        return list(compress(turns, self.motion.usable(spans_of(turns)))) if turns else []

@@ -11,6 +11,7 @@ from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.numerics.arrays import Floats, unwrap, wrap
 from flightlake.reference.catalogue import CATALOGUE
+from flightlake.reference.catalogue.stretch import median
 from flightlake.reference.tolerances import ROLL_OUT_DEG
 from flightlake.tasks.analysis.deviations import DEVIATIONS, deviation
 from flightlake.tasks.analysis.dynamic_modes import period_and_damping
@@ -99,7 +100,7 @@ def _measures(stretch: Signals, maneuver: str) -> dict[str, float]:
 
 def established(bank_deg: Floats) -> slice:
     """A turn without its roll-in and roll-out. A sag between them stays in."""
-    held = np.flatnonzero(bank_deg >= _ESTABLISHED * np.median(bank_deg))
+    held = np.flatnonzero(bank_deg >= _ESTABLISHED * median(bank_deg))
     return slice(held[0], held[-1] + 1)
 
 

@@ -27,7 +27,7 @@ def nearest_profile(strip, templates, firsts=slice(None)):
 
 def rough_candidates(motion, standard):
     spans, costs = [], []
-    for duration in sorted(standard.durations_s()):
+    for duration in sorted(standard.durations_s):
         strip = motion.strip(duration, ROUGH_STEPS)
         cost, from_level = (
             nearest_profile(strip, t) for t in (rough(standard.sequences), LEVEL_SEQUENCES)
