@@ -31,6 +31,9 @@ _ROTATIONS = slice(3, 7)
 _ROLL_SIDED = np.isin(SERIES, ["down_right", "roll", "yaw", "slip"])
 _TURN, _UPRIGHT = SERIES.index("turn"), SERIES.index("down_down")
 CHANGES = 9
+# Rocking and nodding are the body rates less their mean over this long.
+_SWING_S = 3
+_BLOCK = 8192
 # Beside the motion. Each is 0 where it is unknown, so that the networks work without it.
 CIRCUMSTANCES = ("lowness", "highness", "power", "idleness", "asymmetry", "stalling", "circuit")
 # At cruising speed, and in the circuit.
@@ -57,13 +60,14 @@ class Motion:
     @classmethod
     def of(cls, signals: Signals, airborne: Mask, circumstances: Floats | None = None) -> "Motion":
         known = np.all([np.isfinite(signals[name]) for name in NEEDS], axis=0)
+        speed_kt = air_data.true_airspeed_kt(signals)
         return cls(
             signals.start_s,
             signals.rate_hz,
-            _summed(_steps(signals, airborne)),
+            _integrals(_sampled(signals, airborne, speed_kt), signals.rate_hz),
             np.cumsum(~(known & airborne)),
             fill_gaps(signals["altitude_ft"]),
-            np.maximum(fill_gaps(air_data.true_airspeed_kt(signals)), 20),
+            np.maximum(fill_gaps(speed_kt), 20),
             _mirror(_ROLL_SIDED),
             circumstances,
         )
@@ -74,13 +78,15 @@ class Motion:
 
     def without_roll_direction(self) -> "Motion":
         """The motion with the sign of each roll removed, since a pilot may roll either way."""
-        steps = np.diff(self.integrals, axis=0)
-        steps = np.where(_ROLL_SIDED, np.abs(steps), steps)
+        steps = np.diff(self.integrals, axis=0, prepend=0)
+        np.abs(steps, out=steps, where=_ROLL_SIDED)
         # On a vertical line a roll is a turn, so only upright turns keep their side.
         steps[:, _TURN] *= np.maximum(steps[:, _UPRIGHT], 0)
         steps[:, -2:] /= 4  # A snap roll would outweigh the rest of the figure.
         mirror = _mirror(np.zeros(WIDTH, bool))
-        return replace(self, integrals=_summed(steps), mirror=mirror, circumstances=None)
+        return replace(
+            self, integrals=steps.cumsum(axis=0, out=steps), mirror=mirror, circumstances=None
+        )
 
     def usable(self, spans: Floats) -> Mask:
         """Whether each (start, end) row lies in the flight, in the air, with its channels."""
@@ -129,7 +135,7 @@ class Motion:
 
     def _samples(self, instants_s: Floats) -> Ints:
         index = np.rint((instants_s - self.start_s) * self.rate_hz).astype(int)
-        return np.clip(index, 0, len(self.integrals) - 1)
+        return np.minimum(np.maximum(index, 0), len(self.integrals) - 1)
 
 
 def circumstance_series(
@@ -142,38 +148,55 @@ def circumstance_series(
     return np.nan_to_num(np.array(series, np.float32).T)
 
 
-def _steps(signals: Signals, airborne: Mask) -> Floats:
-    """`SERIES` between each sample and the next. Rotations are in turns a second."""
-    hz = signals.rate_hz
-    heading, roll = (fill_gaps(unwrap(signals[name])) for name in ("heading_deg", "roll_deg"))
-    pitch = fill_gaps(signals["pitch_deg"])
-    # One row a series, filled in place: on a long flight each copy is a hundred megabytes.
-    steps = np.empty((WIDTH, len(signals) - 1))
-    down, rotations, levels, quick = np.split(steps, [_ROTATIONS.start, _ROTATIONS.stop, -2])
-    sampled = (
-        *attitude.gravity(pitch, roll).T,
+def _sampled(signals: Signals, airborne: Mask, true_speed_kt: Floats) -> list[Floats]:
+    """With no gaps: heading, pitch and roll, then the series from "climb" to "slowness"."""
+    return [
+        fill_gaps(unwrap(signals["heading_deg"])),
+        fill_gaps(signals["pitch_deg"]),
+        fill_gaps(unwrap(signals["roll_deg"])),
         np.sin(np.radians(fill_gaps(signals.first_of("flight_path_deg")))),
         np.arcsinh(fill_gaps(signals.first_of("normal_g") - 1)) / 2,
-        np.tanh(4 * fill_gaps(_sideways_g(signals))) / 2,
+        np.tanh(4 * fill_gaps(_sideways_g(signals, true_speed_kt))) / 2,
         _slowness(signals, airborne),
-    )
-    for row, values in zip([*down, *levels], sampled, strict=True):
+    ]
+
+
+def _integrals(sampled: list[Floats], hz: float) -> Floats:
+    """The running sums of `_steps`, a block at a time so that the work stays in the cache."""
+    sums, overlap = np.zeros((len(sampled[0]), WIDTH)), int(_SWING_S * hz) + 1
+    for first in range(0, len(sums) - 1, _BLOCK):
+        start = max(first - overlap, 0)
+        steps = _steps([each[start : first + _BLOCK + overlap] for each in sampled], hz)
+        block = sums[first : first + _BLOCK + 1]
+        block[1:] = steps[first - start :][:_BLOCK]
+        block.cumsum(axis=0, out=block)
+    return sums
+
+
+def _steps(sampled: list[Floats], hz: float) -> Floats:
+    """`SERIES` between each sample and the next. Rotations are in turns a second."""
+    heading, pitch, roll, *others = sampled
+    steps = np.empty((WIDTH, len(pitch) - 1))
+    down, rotations, levels, quick = np.split(steps, [_ROTATIONS.start, _ROTATIONS.stop, -2])
+    for row, values in zip(
+        [*down, *levels], [*attitude.gravity(pitch, roll).T, *others], strict=True
+    ):
         row[:] = (values[1:] + values[:-1]) / 2
     rates_dps = attitude.rotation_steps(heading, pitch, roll).T * hz
     about_vertical = (rates_dps * down).sum(axis=0) / np.maximum((down**2).sum(axis=0), 0.25)
     rotations[:3], rotations[3] = rates_dps / 360, about_vertical / 360
     # Smoothed as one sample a second would be, so that fast and slow recorders agree.
-    swings = [moving_mean(each, hz) - moving_mean(each, 3 * hz) for each in rates_dps]
+    swings = [moving_mean(each, hz) - moving_mean(each, _SWING_S * hz) for each in rates_dps]
     rocking, nodding = np.hypot(swings[0], swings[2]) / 2, np.abs(swings[1])
     quick[0], quick[1] = np.arcsinh(rocking) / 4, np.arcsinh(nodding) / 4
     return steps.T
 
 
-def _sideways_g(signals: Signals) -> Floats:
+def _sideways_g(signals: Signals, true_speed_kt: Floats) -> Floats:
     """As recorded, or else the part of the bank that the turn does not account for."""
     if "lateral_g" in signals:
         return signals["lateral_g"]
-    yawing = np.radians(signals.first_of("yaw_rate_dps")) * air_data.true_airspeed_kt(signals)
+    yawing = np.radians(signals.first_of("yaw_rate_dps")) * true_speed_kt
     leaning = attitude.gravity(signals["pitch_deg"], signals["roll_deg"])[:, 1]
     return moving_mean(
         yawing * air_data.FPS_PER_KT / air_data.GRAVITY_FPS2 - leaning, 3 * signals.rate_hz
@@ -194,12 +217,6 @@ def _slowness(signals: Signals, airborne: Mask) -> Floats:
 
 def _mirror(sided: Mask) -> Floats:
     return np.where(sided | (np.arange(WIDTH) == _TURN), -1, 1).astype(np.float32)
-
-
-def _summed(steps: Floats) -> Floats:
-    sums = np.zeros((len(steps) + 1, WIDTH))
-    np.cumsum(steps, axis=0, out=sums[1:])
-    return sums
 
 
 def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:

@@ -13,20 +13,20 @@ _MOST_SAMPLES, _LEAST_HZ = 1_000_000, 10
 
 
 def thinned(flight: Flight, context: Context) -> tuple[Flight, Context]:
-    """Every nth sample of both, or they themselves if the flight is of ordinary length."""
+    """Views of every nth sample of both, or they themselves if the flight is of ordinary length."""
     signals = flight.signals
     stride = min(-(-len(signals) // _MOST_SAMPLES), int(signals.rate_hz // _LEAST_HZ))
     if stride <= 1:
         return flight, context
-    channels = {name: values[::stride].copy() for name, values in signals.channels.items()}
+    channels = {name: values[::stride] for name, values in signals.channels.items()}
     fewer = replace(
         flight,
         signals=Signals(signals.rate_hz / stride, signals.start_s, channels),
-        airborne=flight.airborne[::stride].copy(),
-        bridged=flight.bridged[::stride].copy(),
+        airborne=flight.airborne[::stride],
+        bridged=flight.bridged[::stride],
     )
     values = {each.name: getattr(context, each.name) for each in fields(context)}
     arrays: dict[str, Any] = {
-        n: each[::stride].copy() for n, each in values.items() if isinstance(each, np.ndarray)
+        n: each[::stride] for n, each in values.items() if isinstance(each, np.ndarray)
     }
     return fewer, replace(context, **arrays)

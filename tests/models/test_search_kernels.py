@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flightlake.flight import Signals
 from flightlake.lake.model_store import Pins
 from flightlake.models.kernels.prefilter import nearest_profile, suppress_overlaps
 from flightlake.models.kernels.viterbi import viterbi
-from flightlake.models.maneuvers.motion import WIDTH, Motion
+from flightlake.models.maneuvers import motion as motion_module
+from flightlake.models.maneuvers.motion import NEEDS, WIDTH, Motion
 from flightlake.models.maneuvers.rough_search import rough_candidates
 from flightlake.numerics.spans import overlap
 from flightlake.simulator import fly_sortie
@@ -52,8 +54,19 @@ def test_the_parts_of_a_stretch_are_its_means():
     assert np.flatnonzero(~np.isfinite(found[1]).all(axis=0)).tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("rate_hz", [0.2, 1, 4.61])
+@pytest.mark.parametrize("length", [1, 2, 8, 9, 100])
+def test_motion_has_no_seam_between_blocks(monkeypatch, rate_hz, length):
+    angles = np.random.default_rng(0).uniform(-80, 80, (4, length))
+    signals = Signals(rate_hz, 0.0, dict(zip(NEEDS, angles, strict=True)))
+    whole = Motion.of(signals, np.ones(length, bool))
+    monkeypatch.setattr(motion_module, "_BLOCK", 7)
+    in_blocks = Motion.of(signals, np.ones(length, bool))
+    np.testing.assert_allclose(in_blocks.integrals, whole.integrals, atol=1e-11)
+
+
 @given(st.integers(0, 60), st.floats(0.1, 0.9), st.integers(0, 99))
-def test_best_apart_matches_the_obvious_version(count, most, seed):
+def test_suppress_overlaps_matches_the_obvious_version(count, most, seed):
     rng = np.random.default_rng(seed)
     spans, costs = rng.uniform(1, [100, 40], (count, 2)).cumsum(axis=1), rng.random(count)
     expected = []
@@ -64,7 +77,7 @@ def test_best_apart_matches_the_obvious_version(count, most, seed):
 
 
 @given(st.floats(0, 2), st.integers(0, 99))
-def test_steadiest_is_the_cheapest_of_all_paths(change, seed):
+def test_viterbi_finds_the_cheapest_of_all_paths(change, seed):
     costs = np.random.default_rng(seed).random((5, 3))
 
     def total(path):
