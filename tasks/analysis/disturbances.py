@@ -6,7 +6,7 @@ knows. They read the cleaned signals, since denoising blunts peaks.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,87 +31,104 @@ _FEWEST_SWINGS, _SHORTEST_OSCILLATION_S = 4, 15
 _QUICK_SWING_S, _SLOW_SWING_S = 5, 9
 
 
-def _load_g(signals: Signals) -> Floats:
-    """The load factor without the airframe's vibration, which only a fast recorder sees."""
-    return moving_mean(signals.first_of("normal_g"), signals.rate_hz / 4)
+class _Readings:
+    """A stretch's signals, with the series that several checks read."""
 
+    def __init__(self, signals: Signals) -> None:
+        self.signals, self.rate_hz = signals, signals.rate_hz
+        self.roll_deg, self.pitch_deg = map(signals.first_of, ("roll_deg", "pitch_deg"))
+        self.bank_deg = np.abs(self.roll_deg)
+        # Without the airframe's vibration, which only a fast recorder sees.
+        self.load_g = moving_mean(signals.first_of("normal_g"), signals.rate_hz / 4)
 
-def _extra_load_g(signals: Signals) -> Floats:
-    """The load beyond what level flight at this bank needs."""
-    bank_deg = np.minimum(np.abs(signals.first_of("roll_deg")), 60)
-    needed_g = 1 / np.cos(np.radians(bank_deg))
-    # A descending turn needs less than a level one, so any load from 1 g to that counts as none.
-    load_g = _load_g(signals)
-    return load_g - np.clip(load_g, 1, needed_g)
+    @cached_property
+    def extra_load_g(self) -> Floats:
+        """The size of the load beyond what level flight at this bank needs."""
+        needed_g = 1 / np.cos(np.radians(np.minimum(self.bank_deg, 60)))
+        # A descending turn needs less than a level one, so any load from 1 g to that is none.
+        return np.abs(self.load_g - np.clip(self.load_g, 1, needed_g))
 
 
 def _over(sizes: Floats, limit: float) -> _Found:
     return ((a, b, float(sizes[a:b].max())) for a, b in runs(sizes > limit))
 
 
-def _bank(signals: Signals, limit: float) -> _Found:
-    return _over(np.abs(signals.first_of("roll_deg")), limit)
+def _bank(readings: _Readings, limit: float) -> _Found:
+    return _over(readings.bank_deg, limit)
 
 
-def _unusual_bank(signals: Signals, limit: float) -> _Found:
+def _unusual_bank(readings: _Readings, limit: float) -> _Found:
     """Bank that is not held for long enough to be a steep turn, or is too great for one."""
-    bank_deg = np.abs(signals.first_of("roll_deg"))
+    bank_deg = readings.bank_deg.copy()
     for a, b in runs(bank_deg > 35):
-        if b - a >= 15 * signals.rate_hz and bank_deg[a:b].max() < 65:
+        if b - a >= 15 * readings.rate_hz and bank_deg[a:b].max() < 65:
             bank_deg[a:b] = 0
     return _over(bank_deg, limit)
 
 
-def _pitch(sign: int, signals: Signals, limit: float) -> _Found:
-    return _over(sign * signals.first_of("pitch_deg"), limit)
+def _pitch(sign: int, readings: _Readings, limit: float) -> _Found:
+    return _over(sign * readings.pitch_deg, limit)
 
 
-def _sudden_load(signals: Signals, limit: float) -> _Found:
-    return _over(np.abs(_extra_load_g(signals)), limit)
+def _sudden_load(readings: _Readings, limit: float) -> _Found:
+    return _over(readings.extra_load_g, limit)
 
 
-def _sideslip(signals: Signals, limit: float) -> _Found:
-    held_g = moving_mean(signals.first_of("lateral_g"), _SIDESLIP_S * signals.rate_hz)
+def _sideslip(readings: _Readings, limit: float) -> _Found:
+    held_g = moving_mean(readings.signals.first_of("lateral_g"), _SIDESLIP_S * readings.rate_hz)
     return _over(np.abs(held_g), limit)
 
 
-def _turbulence(signals: Signals, limit: float) -> _Found:
+def _turbulence(readings: _Readings, limit: float) -> _Found:
     """The RMS of the bumps in the load, where pitching does not explain them."""
-    samples = _TURBULENCE_S * signals.rate_hz
-    extra_g = _extra_load_g(signals)
-    lift_g = _load_g(signals) * np.cos(np.radians(signals.first_of("roll_deg")))
+    moderate = readings.extra_load_g > _MODERATE_PEAK_G
+    if not moderate.any():
+        return
+    samples = _TURBULENCE_S * readings.rate_hz
+    lift_g = readings.load_g * np.cos(np.radians(readings.roll_deg))
     bumps_g = lift_g - moving_mean(lift_g, samples)
-    pitch_deg = moving_mean(signals.first_of("pitch_deg"), 5 * signals.rate_hz)
+    pitch_deg = moving_mean(readings.pitch_deg, 5 * readings.rate_hz)
     pitching = moving_mean((pitch_deg - moving_mean(pitch_deg, samples)) ** 2, samples) > 3**2
     rms_g = np.where(pitching, 0, np.sqrt(np.abs(moving_mean(bumps_g**2, samples))))
     for a, b in runs(close_gaps(rms_g > limit, samples / 2)):
         bumps = np.abs(bumps_g[a:b]) > limit
         # One jolt raises the RMS for a whole window, and is no turbulence.
         repeated = len(stretches(bumps_g[a:b][bumps] > 0)) >= 4
-        if repeated and (np.abs(extra_g[a:b][bumps]) > _MODERATE_PEAK_G).any():
+        if repeated and moderate[a:b][bumps].any():
             first, last = a + np.flatnonzero(bumps)[[0, -1]]
             yield int(first), int(last) + 1, float(np.nanmax(rms_g[a:b]))
 
 
-def _wind_shear(signals: Signals, limit: float) -> _Found:
+def _wind_shear(readings: _Readings, limit: float) -> _Found:
     """How much the headwind changes within 20 s."""
-    change_ktps = np.nan_to_num(headwind_change_ktps(signals))
+    change_ktps = np.nan_to_num(headwind_change_ktps(readings.signals))
     # Near a light aircraft's stall its pitot tube meets the air askew, and reads far too little.
-    stalling = signals.first_of("airspeed_kt") < 48
-    change_ktps[moving_mean(stalling * 1.0, 5 * signals.rate_hz) > 0] = 0
-    reach = int(np.ceil(_SHEAR_S / 2 * signals.rate_hz))
-    headwind_kt = np.pad(change_ktps.cumsum() / signals.rate_hz, reach, "edge")
-    windows = np.lib.stride_tricks.sliding_window_view(headwind_kt, 2 * reach + 1)
-    for a, b, size in _over(np.ptp(windows, axis=1), limit):
+    stalling = readings.signals.first_of("airspeed_kt") < 48
+    change_ktps[moving_mean(stalling * 1.0, 5 * readings.rate_hz) > 0] = 0
+    reach = int(np.ceil(_SHEAR_S / 2 * readings.rate_hz))
+    for a, b, size in _over(_moving_range(change_ktps.cumsum() / readings.rate_hz, reach), limit):
         start = max(a - reach, 0)
         rate_ktps = np.abs(change_ktps[start : b + reach])
         first, last = start + np.flatnonzero(rate_ktps > rate_ktps.max() / 3)[[0, -1]]
         yield int(first), int(last) + 1, size
 
 
+def _moving_range(values: Floats, reach: int) -> Floats:
+    """The greatest less the least within `reach` samples of each."""
+    most = least = np.concatenate([values[:1].repeat(reach), values, values[-1:].repeat(reach)])
+    # Two windows make one of up to twice the width.
+    width = 1
+    while step := min(width, 2 * reach + 1 - width):
+        most, least = np.maximum(most[:-step], most[step:]), np.minimum(least[:-step], least[step:])
+        width += step
+    return most - least
+
+
 def _oscillation(values: Floats, rate_hz: float, limit: float, slow: bool) -> _Found:
     """Regular swings, and their amplitude. With `slow`, slow swings through zero count too."""
     known = fill_gaps(values)
+    if np.ptp(known) <= 2 * limit:
+        return
     swing = known - moving_mean(known, 2 * _SLOW_SWING_S * rate_hz)
     # Samples near the middle belong to neither side, so that noise there counts as no swing.
     outer = np.flatnonzero(np.abs(swing) > limit / 3)
@@ -144,18 +161,18 @@ def _periodic(swing: Floats) -> bool:
     return bool(power[near].sum() > 0.7 * power.sum())
 
 
-def _roll_oscillation(signals: Signals, limit: float) -> _Found:
-    return _oscillation(signals.first_of("roll_deg"), signals.rate_hz, limit, slow=True)
+def _roll_oscillation(readings: _Readings, limit: float) -> _Found:
+    return _oscillation(readings.roll_deg, readings.rate_hz, limit, slow=True)
 
 
-def _pitch_oscillation(signals: Signals, limit: float) -> _Found:
-    return _oscillation(_load_g(signals), signals.rate_hz, limit, slow=False)
+def _pitch_oscillation(readings: _Readings, limit: float) -> _Found:
+    return _oscillation(readings.load_g, readings.rate_hz, limit, slow=False)
 
 
 @dataclass(frozen=True)
 class Check:
     kind: str
-    find: Callable[[Signals, float], _Found]
+    find: Callable[[_Readings, float], _Found]
     unit: str
     # The size that must be passed, in a transport and in any other aircraft.
     transport: float
@@ -208,30 +225,27 @@ def limits_for(category: Category, learned: Mapping[str, Mapping[str, float]]) -
 
 def find_disturbances(signals: Signals, limits: Mapping[str, float]) -> list[Disturbance]:
     """Every passing of a limit in a stretch that is airborne throughout."""
+    readings = _Readings(signals)
     return [
         Disturbance(name, signals.at(first), signals.at(last), size)
         for name, check in CHECKS.items()
-        for first, last, size in check.find(signals, limits[name])
+        for first, last, size in check.find(readings, limits[name])
     ]
 
 
 def describe(signals: Signals, disturbances: Sequence[Disturbance], seconds: float) -> Row:
     """The kind, size and summary of the abnormal stretch that holds these disturbances."""
+    readings = _Readings(signals)
+    (_, bank), pitch, load = (
+        (np.fmin.reduce(each), np.fmax.reduce(each))
+        for each in (readings.bank_deg, readings.pitch_deg, readings.load_g)
+    )
     if disturbances:
         worst = min(disturbances, key=lambda each: (list(CHECKS).index(each.check), -each.size))
         check = CHECKS[worst.check]
         kind, size, unit, words = check.kind, worst.size, check.unit, check.words
     else:
-        size = float(np.fmax.reduce(np.abs(signals.first_of("roll_deg"))))
-        kind, unit, words = LABELLED, "deg", _ATTITUDE
-    (_, bank), pitch, load = (
-        (np.fmin.reduce(each), np.fmax.reduce(each))
-        for each in (
-            np.abs(signals.first_of("roll_deg")),
-            signals.first_of("pitch_deg"),
-            _load_g(signals),
-        )
-    )
+        kind, size, unit, words = LABELLED, float(bank), "deg", _ATTITUDE
     words = words.format(
         size=size,
         attitude=f"{bank:.0f}° of bank, pitch {pitch[0]:z.0f}° to {pitch[1]:z.0f}°",

@@ -32,7 +32,8 @@ class Classifier(Protocol):
 def find_phases(signals: Signals, airborne: Mask, tree: Classifier) -> list[Label]:
     features, flying, assessable = phase_features(signals, airborne)
     costs = -np.log(np.maximum(tree.probabilities(features), 0.05))
-    costs[~np.where(flying[:, None], _IN_AIR, _ON_WHEELS)] = _FAR
+    for first, last in stretches(flying):
+        costs[first:last, ~_IN_AIR if flying[first] else ~_ON_WHEELS] = _FAR
     classes = np.where(assessable, viterbi(costs, _CHANGE_COST), len(PHASES))
     return as_labels(classes, signals)
 
@@ -82,7 +83,7 @@ def phase_features(signals: Signals, airborne: Mask) -> tuple[Floats, Mask, Mask
     )
     filled["speed_on_wheels_kt"] = np.where(flying, 0, filled["speed_on_wheels_kt"])
     return (
-        np.column_stack([*(filled[name] for name in FEATURE_NAMES if name in filled), runway]),
+        np.array([*(filled[name] for name in FEATURE_NAMES if name in filled), *runway]).T,
         flying,
         assessable,
     )
@@ -98,9 +99,9 @@ def _wing_tilt(signals: Signals, turn_rate_dps: Floats) -> Floats:
 
 
 def _runway_features(flying: Mask, level_ft: Floats, speed_kt: Floats, gain: Floats) -> Floats:
-    """Each second's height, time and speed relative to the nearest touchdown and lift-off."""
-    features = np.full((len(flying), 5), _FAR)
-    height, to_lift_off, least_gain, least_speed, since_touchdown = features.T
+    """Rows of height, time and speed relative to the nearest touchdown and lift-off."""
+    features = np.full((5, len(flying)), _FAR)
+    height, to_lift_off, least_gain, least_speed, since_touchdown = features
     for first, last in runs(flying):
         if last < len(flying):
             above = level_ft[first:last] - level_ft[last]

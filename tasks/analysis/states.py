@@ -1,6 +1,6 @@
 """Normal and abnormal stretches of flight, with the onset of each located within its window."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,10 @@ _ORDINARY = {
 }
 _SERIES = np.repeat(list(WINDOW_SERIES), len(WINDOW_STATISTICS))
 _STATISTIC = np.tile(list(WINDOW_STATISTICS), len(WINDOW_SERIES))
+_FROM_ONE_G = (_SERIES == "normal_g") & np.isin(_STATISTIC, ["mean", "rms"])
+_SIDED = np.isin(_SERIES, ["lateral_g", "roll_rate_dps"]) & (_STATISTIC == "mean")
+_SQUARED, _SIZED = _STATISTIC == "variance", ~np.char.endswith(_STATISTIC, "entropy")
+_ORDINARY_SIZES = np.array([_ORDINARY[name][0] for name in _SERIES[_SIZED]])
 _OF_EACH_SERIES = np.array([np.append(name == _SERIES, False) for name in WINDOW_SERIES])
 # Without these an upset would pass unseen, so "normal" would be a guess.
 _ESSENTIAL = np.isin(_SERIES, ["bank_deg", "pitch_deg"])
@@ -43,6 +47,8 @@ _AROUND_S = 40
 # An abnormal stretch reaches no further than this beyond where a limit is passed.
 _LEAD_S = 12
 _SAME_STRETCH_S = 6
+# Activity is averaged over this long.
+_ACTIVITY_S = 2
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,10 @@ class _Verdicts:
 
 def model_inputs(windows: Windows, category: Category) -> Floats:
     """The features compressed by arcsinh, with the aircraft's category as the last column."""
-    features = windows.features.copy()
-    features[:, (_SERIES == "normal_g") & np.isin(_STATISTIC, ["mean", "rms"])] -= 1
-    features[:, _STATISTIC == "variance"] **= 0.5
-    sided = np.isin(_SERIES, ["lateral_g", "roll_rate_dps"]) & (_STATISTIC == "mean")
-    features[:, sided] = np.abs(features[:, sided])
-    sized = ~np.char.endswith(_STATISTIC, "entropy")
-    ordinary = np.array([_ORDINARY[name][0] for name in _SERIES])
-    features[:, sized] = np.arcsinh(features[:, sized] / ordinary[sized])
+    features = windows.features - _FROM_ONE_G
+    features[:, _SQUARED] **= 0.5
+    features[:, _SIDED] = np.abs(features[:, _SIDED])
+    features[:, _SIZED] = np.arcsinh(features[:, _SIZED] / _ORDINARY_SIZES)
     # 50° of bank is a lesson in a trainer and an upset in an airliner.
     return np.column_stack([features, np.full(len(features), category == "transport")])
 
@@ -94,13 +96,12 @@ def find_states(
     inputs = model_inputs(windows, category)[usable]
     verdicts = _Verdicts(windows.start_s[usable], inputs, model.probability(inputs))
     signals, limits, rows = flight.signals, limits_for(category, model.limits), []
-    time_s, activity = windows.series.time_s, activity_score(windows)
     for first, last in runs(flight.airborne):
         leg, end_s = signals.cut(first, last), min(signals.at(last), signals.end_s)
         edges = np.append(np.arange(leg.start_s, max(end_s - 0.5, leg.start_s + 1e-3)), end_s)
         seconds = (edges[1:] + edges[:-1]) / 2
         on_leg = verdicts.overlapping(leg.start_s, end_s)
-        covered, suspect = _by_second(seconds, on_leg, np.interp(seconds, time_s, activity))
+        covered, suspect = _by_second(seconds, on_leg, windows)
         abnormal, found = _confirmed(leg, edges, suspect, limits)
         for a, b in runs(suspect):
             if model.resembles_labelled(on_leg.overlapping(edges[a], edges[b]).flagged_inputs):
@@ -153,7 +154,7 @@ def _state_row(state: str, verdicts: _Verdicts, model: StateModel) -> Row:
     return row
 
 
-def _by_second(seconds: Floats, verdicts: _Verdicts, activity: Floats) -> tuple[Mask, Mask]:
+def _by_second(seconds: Floats, verdicts: _Verdicts, windows: Windows) -> tuple[Mask, Mask]:
     """Which seconds of one leg lie in a window, and which of them the model finds abnormal."""
     firsts = np.searchsorted(seconds, verdicts.starts_s - 1)
     lasts = np.searchsorted(seconds, verdicts.starts_s + WINDOW_S + 1)
@@ -162,8 +163,9 @@ def _by_second(seconds: Floats, verdicts: _Verdicts, activity: Floats) -> tuple[
     for a, b in runs(verdicts.probabilities > 0.5):
         # Windows overlap, so a real upset shows in several. One doubtful window alone is noise.
         if b - a > 1 or verdicts.probabilities[a] > 0.9:
-            onset = firsts[a] + _onset_index(activity[firsts[a] : lasts[a]])
-            ending = lasts[b - 1] - _onset_index(activity[firsts[b - 1] : lasts[b - 1]][::-1])
+            activity = _activity_at(seconds[firsts[a] : lasts[b - 1]], windows)
+            onset = firsts[a] + _onset_index(activity[: lasts[a] - firsts[a]])
+            ending = lasts[b - 1] - _onset_index(activity[firsts[b - 1] - firsts[a] :][::-1])
             if onset >= ending:
                 onset, ending = firsts[a], lasts[b - 1]
             suspect[onset:ending] = True
@@ -172,10 +174,15 @@ def _by_second(seconds: Floats, verdicts: _Verdicts, activity: Floats) -> tuple[
 
 def activity_score(windows: Windows) -> Floats:
     """At each instant, the log of the summed squared deviations of the series from level flight."""
-    deviations = [
+    squares = [
         ((windows.series[name] - AT_REST[name]) / _ORDINARY[name][0]) ** 2 for name in WINDOW_SERIES
     ]
-    return np.log1p(moving_mean(np.nansum(deviations, axis=0), 2 * RATE_HZ))
+    return np.log1p(moving_mean(np.nansum(squares, axis=0), _ACTIVITY_S * RATE_HZ))
+
+
+def _activity_at(instants_s: Floats, windows: Windows) -> Floats:
+    near = windows.series.between(instants_s[0] - _ACTIVITY_S, instants_s[-1] + _ACTIVITY_S)
+    return np.interp(instants_s, near.time_s, activity_score(replace(windows, series=near)))
 
 
 def _onset_index(activity: Floats) -> int:
