@@ -31,7 +31,8 @@ def with_alerts(
     excused = _excused(maneuvers, flight, context, profile)
     starts_s, ends_s = np.reshape([each.span for each in maneuvers], (-1, 2)).T
     # Some rules watch the airframe or an engine, which suffers whatever the pilot meant to fly.
-    never_excused = {rule.event for rule in profile.rules_in_force.values() if rule.always_alert}
+    rules = profile.rules_in_force.values() if excused.any() else ()
+    never_excused = {rule.event for rule in rules if rule.always_alert}
 
     def marked(row: Row) -> Row:
         if row.get("state") != ABNORMAL and not row.get("severity"):

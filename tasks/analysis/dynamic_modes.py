@@ -11,7 +11,8 @@ from flightlake.models.maneuvers.motion import NEEDS
 from flightlake.numerics.air_data import FPS_PER_KT, true_airspeed_kt
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue import CATALOGUE, dynamic_modes
+from flightlake.reference.catalogue import CATALOGUE, MODES, dynamic_modes
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, only
 
 # Ways to cut one candidate, the best first.
 Cuts = list[tuple[float, float]]
@@ -27,7 +28,7 @@ _FIRST_SWING, _DIED_AWAY = 0.2, 0.07
 def find_modes(flight: Flight, wanted: Collection[str]) -> list[Detection]:
     """A detection's confidence is the share of the motion that its damped sine wave explains."""
     found: list[Detection] = []
-    signals, free = flight.signals, flight.airborne.copy()
+    signals, free = only(flight.signals, STRETCH_CHANNELS), flight.airborne.copy()
     # Dutch rolls come first, since the last swing of a phugoid could run on into one.
     for name, candidates in (("dutch_roll", _dutch_rolls), ("phugoid", _phugoids)):
         for first, last in runs(free) if name in wanted else ():
@@ -40,7 +41,7 @@ def find_modes(flight: Flight, wanted: Collection[str]) -> list[Detection]:
 
 def period_and_damping(name: str, stretch: Signals) -> dict[str, float]:
     """A mode's columns of `maneuvers`. A user's label on what does not swing gets none."""
-    measurable = name in CATALOGUE and len(stretch) > 2 and all(each in stretch for each in NEEDS)
+    measurable = name in MODES and len(stretch) > 2 and all(each in stretch for each in NEEDS)
     fit = CATALOGUE[name].fitted(stretch) if measurable else None
     if fit is None or fit.cycles < 1 or fit.explained.mean() < 0.6:
         return {}
@@ -70,14 +71,19 @@ def _phugoids(signals: Signals) -> Iterator[Cuts]:
     half_s, mean_fps = np.diff(instants_s), (speeds_fps[1:] + speeds_fps[:-1]) / 2
     periods = 2 * half_s / (dynamic_modes.lanchester_period_s(1) * mean_fps)
     shortest, longest = dynamic_modes.PHUGOID_PERIODS
-    bank_deg = np.add.reduceat(np.abs(fill_gaps(slow["roll_deg"])), turns)[:-1] / np.diff(turns)
     paced = (periods > 0.8 * shortest) & (periods < 1.2 * longest)
-    level = bank_deg < 1.5 * dynamic_modes.MOST_BANK_DEG
     sizes = np.abs(np.diff(speeds_fps)) / mean_fps
     # Left to itself, an aircraft makes each swing much like the one before.
     longer, larger = half_s[1:] / half_s[:-1], sizes[1:] / sizes[:-1]
     alike = (longer > 0.65) & (longer < 1.5) & (larger > 0.35) & (larger < 1.4)
-    for first, last in runs(alike & (paced & level)[:-1] & (paced & level)[1:]):
+    regular = alike & paced[:-1] & paced[1:]
+    if np.count_nonzero(regular) < _FEWEST_SWINGS - 1:
+        return
+    bank_deg = np.add.reduceat(np.abs(fill_gaps(slow["roll_deg"])), turns)[:-1] / np.diff(turns)
+    level = bank_deg < 1.5 * dynamic_modes.MOST_BANK_DEG
+    for first, last in runs(regular & level[:-1] & level[1:]):
+        if last + 1 - first < _FEWEST_SWINGS:
+            continue
         # The pilot's own swings, before and after, may have joined the run.
         parts = [
             (a, b)
@@ -92,17 +98,16 @@ def _phugoids(signals: Signals) -> Iterator[Cuts]:
 def _turning_points(values: Floats, least: float) -> list[int]:
     """The peaks and troughs, in turn, from which the values go back by `least` or more."""
     rising = np.diff(values) > 0
-    extremes = [*(np.flatnonzero(rising[1:] != rising[:-1]) + 1).tolist(), len(values) - 1]
-    levels = values.tolist()
+    extremes = np.append(np.flatnonzero(rising[1:] != rising[:-1]) + 1, len(values) - 1)
     turns: list[int] = []
-    best, sense = 0, 1
-    for index in extremes:
-        change = sense * (levels[index] - levels[best])
+    best, best_value, sense = 0, float(values[0]), 1
+    for index, value in zip(extremes.tolist(), values[extremes].tolist(), strict=True):
+        change = sense * (value - best_value)
         if change > 0:
-            best = index
+            best, best_value = index, value
         elif change <= -least:
             turns.append(best)
-            best, sense = index, -sense
+            best, best_value, sense = index, value, -sense
     return [*turns, best]
 
 
@@ -114,11 +119,13 @@ def _dutch_rolls(signals: Signals) -> Iterator[Cuts]:
     swings = dynamic_modes.yaw_swings_dps(signals["yaw_rate_dps"], hz)
     half_minute, pause = round(30 * hz), 2.5 * hz
     for first, last in runs(close_gaps(swings > dynamic_modes.LEAST_YAW_RATE_DPS, pause)):
+        if last - first < 2 * hz:
+            continue
         peak = first + int(swings[first:last].argmax())
         start = max(peak - half_minute, 0)
         around = swings[start : peak + half_minute]
         gusts_dps = np.partition(around, len(around) // 3)[len(around) // 3]
-        if last - first < 2 * hz or swings[peak] < _ABOVE_GUSTS * gusts_dps:
+        if swings[peak] < _ABOVE_GUSTS * gusts_dps:
             continue
         lively = close_gaps(around > max(_DIED_AWAY * swings[peak], 3 * gusts_dps), pause)
         a, b = next(run for run in runs(lively) if run[1] > peak - start)

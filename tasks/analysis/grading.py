@@ -40,12 +40,11 @@ def grade(maneuvers: list[Row], flight: Flight, profile: AnalysisSettings) -> li
     """Any missed tolerance gives `outside`. `within` needs every tolerance known and met."""
 
     def graded(row: Row) -> Row:
-        if row["maneuver"] in TURNS and borders_a_gap(
-            flight.signals, (row["start_s"], row["end_s"])
-        ):
-            return row | {"grade": NOT_ASSESSABLE}
-        stretch = flight.signals.between(row["start_s"], row["end_s"])
+        span = row["start_s"], row["end_s"]
         standard = profile.standard(row["maneuver"], row["variant"])
+        if not standard or (row["maneuver"] in TURNS and borders_a_gap(flight.signals, span)):
+            return row | {"grade": NOT_ASSESSABLE}
+        stretch = flight.signals.between(*span)
         met = {each: _met(each, row, stretch, flight) for each in standard}
         if missed := [each for each, passed in met.items() if passed is False]:
             return row | {
@@ -53,7 +52,7 @@ def grade(maneuvers: list[Row], flight: Flight, profile: AnalysisSettings) -> li
                 "missed": ",".join(each.name for each in missed),
                 "missed_detail": "; ".join(_how_missed(each, row, stretch) for each in missed),
             }
-        return row | {"grade": WITHIN if met and all(met.values()) else NOT_ASSESSABLE}
+        return row | {"grade": WITHIN if all(met.values()) else NOT_ASSESSABLE}
 
     return list(map(graded, maneuvers))
 

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flightlake.channels import CORE
 from flightlake.flight import Signals
 from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.numerics.arrays import Floats, unwrap, wrap
 from flightlake.reference.catalogue import CATALOGUE
-from flightlake.reference.catalogue.stretch import median
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, median, only
 from flightlake.reference.tolerances import ROLL_OUT_DEG
 from flightlake.tasks.analysis.deviations import DEVIATIONS, deviation
 from flightlake.tasks.analysis.dynamic_modes import period_and_damping
@@ -29,11 +28,11 @@ def measure(
     detections: Sequence[Detection], signals: Signals, height_ft: Floats | None = None
 ) -> list[Row]:
     """The rows of `maneuvers`, not yet graded. A measure that cannot be taken is NaN."""
-    used = {name: signals[name] for name in CORE if name in signals}
-    used |= {} if height_ft is None else {"height_ft": height_ft}
-    signals = Signals(signals.rate_hz, signals.start_s, used)
+    signals = only(signals, STRETCH_CHANNELS)
+    if height_ft is not None:
+        signals.channels["height_ft"] = height_ft
     rows: list[Row] = []
-    reference_deg = np.nan
+    entry_s = np.nan
     for detection in detections:
         stretch = signals.between(detection.start_s, detection.end_s)
         turned_deg = _turned_deg(stretch)
@@ -44,19 +43,15 @@ def measure(
             | {"heading_turned_deg": abs(turned_deg)}
         )
         if not (rows and _reverses(rows[-1], row)):
-            reference_deg = _level_heading_deg(signals, detection.start_s, -1)
-        round_deg = _level_heading_deg(signals, detection.end_s, 1) - reference_deg
-        # Positive for an overshoot, and NaN if the direction of the turn is unknown.
-        beyond_deg = (np.sign(turned_deg) or 1) * round_deg - ROLL_OUT_DEG.get(
-            detection.label, np.nan
-        )
-        rows.append(row | {"roll_out_error_deg": float(wrap(np.array(beyond_deg)))})
+            entry_s = detection.start_s
+        error_deg = _roll_out_error_deg(signals, detection, entry_s, turned_deg)
+        rows.append(row | {"roll_out_error_deg": error_deg})
     return rows
 
 
 def _named(detection: Detection, stretch: Signals) -> Row:
     sided = detection.label in CATALOGUE and can_find_maneuvers(stretch) and len(stretch) > 2
-    attention = [round(each, 4) for each in detection.attention or ()]
+    attention = np.round(detection.attention or (), 4).tolist()
     return {
         "maneuver": detection.label,
         "variant": detection.variant,
@@ -70,9 +65,8 @@ def _named(detection: Detection, stretch: Signals) -> Row:
 
 
 def _measures(stretch: Signals, maneuver: str) -> dict[str, float]:
-    altitude, speed, heading, roll, load = map(
-        stretch.first_of, ("altitude_ft", "airspeed_kt", "heading_deg", "roll_deg", "normal_g")
-    )
+    names = "altitude_ft", "airspeed_kt", "heading_deg", "roll_deg", "normal_g", "height_ft"
+    altitude, speed, heading, roll, load, height = map(stretch.first_of, names)
     bank = np.abs(roll)
     most, least = np.fmax.reduce, np.fmin.reduce
     return {
@@ -88,8 +82,8 @@ def _measures(stretch: Signals, maneuver: str) -> dict[str, float]:
             column: most(np.abs(deviation(channel, stretch, maneuver)))
             for column, channel in DEVIATIONS.items()
         },
-        "height_ft": stretch.first_of("height_ft")[0],
-        "least_height_ft": stretch.first_of("height_ft").min(),
+        "height_ft": height[0],
+        "least_height_ft": height.min(),
         "height_loss_ft": most(np.fmax.accumulate(altitude) - altitude),
         "mean_bank_deg": np.nan if np.isnan(bank).any() else bank[established(bank)].mean(),
         "peak_bank_deg": most(bank),
@@ -107,9 +101,22 @@ def established(bank_deg: Floats) -> slice:
 def _turned_deg(stretch: Signals) -> float:
     """Positive to the right. A gap could hide any amount of turning."""
     heading = unwrap(stretch.first_of("heading_deg"))
-    turned = np.where(np.isnan(heading).any(), np.nan, heading[-1] - heading[0])
+    if np.isnan(heading).any():
+        return np.nan
+    turned = heading[-1] - heading[0]
     vertical = (np.abs(stretch.first_of("pitch_deg")) > _VERTICAL_DEG).any()
     return float(wrap(turned) if vertical else turned)
+
+
+def _roll_out_error_deg(
+    signals: Signals, detection: Detection, entry_s: float, turned_deg: float
+) -> float:
+    """Positive for an overshoot. NaN with no heading to roll out on, or no known direction."""
+    if detection.label not in ROLL_OUT_DEG:
+        return np.nan
+    entry_deg = _level_heading_deg(signals, entry_s, -1)
+    round_deg = _level_heading_deg(signals, detection.end_s, 1) - entry_deg
+    return float(wrap((np.sign(turned_deg) or 1) * round_deg - ROLL_OUT_DEG[detection.label]))
 
 
 def _level_heading_deg(signals: Signals, time_s: float, outward: int) -> float:

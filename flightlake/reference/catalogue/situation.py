@@ -11,18 +11,13 @@ from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.reference.catalogue.power import POWER_CHANNELS, gauge_shares, total_power
-from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.reference.catalogue.stretch import ATTITUDE, STRETCH_CHANNELS, Stretch, median, only
 from flightlake.reference.catalogue.turning import roll_bias_deg
 
 # The first second and the last, counted from the flight's start.
 Seconds = tuple[int, int]
 Answer = TypeVar("Answer")
 
-_ATTITUDE = ("pitch_deg", "roll_deg", "heading_deg")
-_CHANNELS = (
-    *(*_ATTITUDE, "altitude_ft", "gps_altitude_ft", "vertical_speed_fpm"),
-    *("airspeed_kt", "ground_speed_kt", "normal_g", "lateral_g", *POWER_CHANNELS),
-)
 # The usual speeds of lift-off and of touchdown, over the flaps-up stalling speed.
 _LIFT_OFF, _TOUCHDOWN = 1.2, 1.0
 # A circuit lies within this of the runway. With no position, time stands in for distance.
@@ -53,8 +48,7 @@ class Situation(Stretch):
         stall_speed_kt: float | None = None,
     ) -> None:
         """The arrays have one value for each sample of `signals`."""
-        used = {name: signals[name] for name in _CHANNELS if name in signals}
-        super().__init__(Signals(signals.rate_hz, signals.start_s, used).resampled(1))
+        super().__init__(only(signals, (*STRETCH_CHANNELS, *POWER_CHANNELS)).resampled(1))
         samples = np.rint(np.arange(len(self.signals)) * signals.rate_hz).astype(int)
         samples = np.minimum(samples, len(signals) - 1)
         self.airborne, self.height_ft = airborne[samples], height_ft[samples]
@@ -83,7 +77,7 @@ class Situation(Stretch):
     @cached_property
     def observed(self) -> Mask:
         """In the air, with the attitude recorded."""
-        return self.airborne & np.all([np.isfinite(self.signals[n]) for n in _ATTITUDE], axis=0)
+        return self.airborne & np.all([np.isfinite(self.signals[n]) for n in ATTITUDE], axis=0)
 
     @cached_property
     def bank(self) -> Floats:

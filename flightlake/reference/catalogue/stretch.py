@@ -1,5 +1,7 @@
 """What an aircraft did over a stretch, in the terms that the definitions use."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +11,13 @@ from flightlake.numerics import attitude
 from flightlake.numerics.air_data import FPS_PER_KT, steadiest_altitude_ft, true_airspeed_kt
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean, slope, unwrap, wrap
 
+ATTITUDE = ("pitch_deg", "roll_deg", "heading_deg")
+# All that a `Stretch`, or a definition's test of one, reads.
+STRETCH_CHANNELS = (
+    *(*ATTITUDE, "altitude_ft", "gps_altitude_ft", "vertical_speed_fpm"),
+    *("airspeed_kt", "ground_speed_kt", "normal_g", "lateral_g", "yaw_rate_dps", "roll_rate_dps"),
+)
+
 
 def median(values: Floats) -> float:
     """As `np.median`, whose checks take ten times as long as sorting a short stretch does."""
@@ -16,6 +25,11 @@ def median(values: Floats) -> float:
     if len(ordered) == 0 or np.isnan(ordered[-1]):
         return np.nan
     return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
+def only(signals: Signals, names: Iterable[str]) -> Signals:
+    """Those of the channels that it has. Each cut of the signals costs by the channel."""
+    return replace(signals, channels={name: signals[name] for name in names if name in signals})
 
 
 class Stretch:
@@ -103,6 +117,6 @@ class Stretch:
     def climb_fpm(self) -> float:
         return 60 * self.climbed_ft / self.seconds
 
-    @property
+    @cached_property
     def peak_bank(self) -> float:
         return float(np.abs(self.roll).max())

@@ -8,7 +8,7 @@ from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.numerics.arrays import Floats, fill_gaps, unwrap, wrap
 from flightlake.numerics.spans import runs
-from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, Stretch, median, only
 
 STEEP_BANK_DEG = 35
 # The least that a hard turn turns through, and that a gentler one does.
@@ -24,7 +24,7 @@ _SAG_S = 10
 
 def turns(signals: Signals) -> list[Label]:
     """Every turn of the five kinds, by the definitions alone."""
-    found = []
+    signals, found = only(signals, STRETCH_CHANNELS), []
     swung_deg = np.abs(np.diff(fill_gaps(unwrap(signals["heading_deg"])), prepend=0)).cumsum()
     for span in banked(signals):
         first, last = map(signals.index, span)
@@ -58,8 +58,9 @@ def banked(signals: Signals) -> list[tuple[float, float]]:
 def borders_a_gap(signals: Signals, span: tuple[float, float]) -> bool:
     """Such a turn was not seen whole, so even its kind is in doubt."""
     margin_s = max(1.5 / signals.rate_hz, 1)
-    around = signals.between(span[0] - margin_s, span[1] + margin_s)
-    return any(np.isnan(around.first_of(name)).any() for name in ("roll_deg", "heading_deg"))
+    around = slice(signals.index(span[0] - margin_s), signals.index(span[1] + margin_s) + 1)
+    names = "roll_deg", "heading_deg"
+    return any(name not in signals or np.isnan(signals[name][around]).any() for name in names)
 
 
 def roll_bias_deg(roll: Floats) -> float:
@@ -100,6 +101,8 @@ def kind_of_turn(stretch: Stretch) -> str | None:
 def _turned_steeply(stretch: Stretch) -> float:
     """Heading turned while the bank was steep, counting the part of a step that crosses into it."""
     bank = np.abs(stretch.roll)
+    if stretch.peak_bank <= STEEP_BANK_DEG:
+        return 0.0
     steeper, change = np.maximum(bank[1:], bank[:-1]), np.abs(np.diff(bank))
     share = np.clip((steeper - STEEP_BANK_DEG) / np.maximum(change, 1e-6), 0, 1)
     return float(abs(np.diff(stretch.heading) @ share))
