@@ -1,8 +1,8 @@
 """Small problems solved side by side, one to each lane of the processor's vectors.
 
 Inside a kernel, a `Lanes` is a number with `LANES` values, which LLVM keeps in vector registers.
-An algorithm is then written as if for one problem. It has + - * / and comparisons, with another
-`Lanes` or a plain number, and the functions here. An `if` becomes `where`.
+An algorithm is then written as if for one problem. It has + - * / < <= >, with another `Lanes` or
+a plain number, and `abs`, `any` and the functions here. An `if` becomes `where`.
 """
 
 import operator
@@ -11,7 +11,8 @@ from functools import reduce
 from itertools import product
 from typing import Any
 
-from llvmlite import ir
+import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -23,7 +24,7 @@ from flightlake.numerics.arrays import Floats
 # Several of the widest registers, so that one can work while another waits for its result.
 LANES = 32
 # Kernels keep a few copies of a block of series on the stack, which this length keeps small.
-MOST_SAMPLES = 500
+MOST_SAMPLES = 250
 # To a type checker: one value for each lane, and an array of such values.
 Lanes = Block = Any
 
@@ -98,10 +99,12 @@ def _any_true(builder: Any, condition: Any) -> Any:
 
 def sqrt(value: Lanes) -> Lanes:
     """The square root of each lane."""
+    return np.sqrt(value)
 
 
 def where(condition: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
     """As `np.where`. A comparison with NaN is false."""
+    return np.where(condition, chosen, otherwise)
 
 
 for _name, _llvm in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
@@ -118,9 +121,11 @@ _define(where, 3, lambda builder, test, a, b: builder.select(_true(builder, test
 @intrinsic  # type: ignore[untyped-decorator]
 def filled(typing: Any, number: Any) -> Lanes:
     """`filled(number)` has that number in every lane."""
-    return _TYPE(types.float64), lambda context, builder, signature, values: _vector(
-        context, builder, values[0], types.float64
-    )
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _vector(context, builder, values[0], types.float64)
+
+    return _TYPE(types.float64), emit
 
 
 def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:

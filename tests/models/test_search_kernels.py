@@ -30,15 +30,30 @@ def test_nearest_profile_matches_the_obvious_version(steps, width):
         np.testing.assert_allclose(nearest_profile(strip, templates, firsts), expected, rtol=1e-5)
 
 
-def test_the_rough_search_skips_no_window_that_a_full_one_keeps():
+@pytest.fixture(scope="module")
+def motion():
     sortie = fly_sortie("T37", 1, ("loop", "aileron_roll", "chandelle", "stall"), ())
     signals = sortie.signals.resampled(2)
-    motion = Motion.of(signals, signals["on_ground"] < 0.5)
+    return Motion.of(signals, signals["on_ground"] < 0.5)
+
+
+def test_the_rough_search_skips_no_window_that_a_full_one_keeps(motion):
     standards = load_models(Pins({}), None).maneuvers.catalogued.uadtw.standards.values()
     found = rough_candidates(motion, standards)
     assert sum(map(len, found)) > 20
     for spans, standard in zip(found, standards, strict=True):
         np.testing.assert_allclose(spans, naive.rough_candidates(motion, standard))
+
+
+def test_a_search_near_some_seconds_finds_all_that_holds_them(motion):
+    recogniser = load_models(Pins({}), None).maneuvers.catalogued
+    everywhere = recogniser.find(motion, recogniser.names)
+    assert len(everywhere) > 3
+    for each in everywhere:
+        seconds = np.arange(motion.end_s - motion.start_s + 1) == int(each.end_s - motion.start_s)
+        near = recogniser.find(motion, recogniser.names, seconds=seconds)
+        assert pytest.approx(each.span) in [e.span for e in near if e.label == each.label]
+        assert len(near) < len(everywhere)
 
 
 def test_the_parts_of_a_stretch_are_its_means():
