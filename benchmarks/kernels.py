@@ -117,7 +117,7 @@ def denoise_row(length):
     if ours > 1.1 * theirs:
         sys.exit(f"Denoising leaves an error of {ours:.3f}, and scikit-image's {theirs:.3f}")
     what, peer = f"denoising, {length:,} samples", "scikit-image's `denoise_wavelet`"
-    return row(what, peer, "a channel", *timing.interleaved_best_s(*works, turns=10), 1)
+    return row(what, peer, "a channel", *timing.interleaved_best_s(*works, turns=10), 2)
 
 
 def network_row(model, checked=64):

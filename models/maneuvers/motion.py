@@ -30,6 +30,9 @@ WIDTH = len(SERIES)
 _ROTATIONS = slice(3, 7)
 _ROLL_SIDED = np.isin(SERIES, ["down_right", "roll", "yaw", "slip"])
 _TURN, _UPRIGHT = SERIES.index("turn"), SERIES.index("down_down")
+# `Motion.mirror` without the direction of rolls, and with it.
+TURN_MIRROR = np.where(np.arange(WIDTH) == _TURN, -1, 1).astype(np.float32)
+_MIRROR = np.where(_ROLL_SIDED, -TURN_MIRROR, TURN_MIRROR)
 CHANGES = 9
 # Rocking and nodding are the body rates less their mean over this long.
 _SWING_S = 3
@@ -68,7 +71,7 @@ class Motion:
             np.cumsum(~(known & airborne)),
             fill_gaps(signals["altitude_ft"]),
             np.maximum(fill_gaps(speed_kt), 20),
-            _mirror(_ROLL_SIDED),
+            _MIRROR,
             circumstances,
         )
 
@@ -83,10 +86,8 @@ class Motion:
         # On a vertical line a roll is a turn, so only upright turns keep their side.
         steps[:, _TURN] *= np.maximum(steps[:, _UPRIGHT], 0)
         steps[:, -2:] /= 4  # A snap roll would outweigh the rest of the figure.
-        mirror = _mirror(np.zeros(WIDTH, bool))
-        return replace(
-            self, integrals=steps.cumsum(axis=0, out=steps), mirror=mirror, circumstances=None
-        )
+        integrals = steps.cumsum(axis=0, out=steps)
+        return replace(self, integrals=integrals, mirror=TURN_MIRROR, circumstances=None)
 
     def usable(self, spans: Floats) -> Mask:
         """Whether each (start, end) row lies in the flight, in the air, with its channels."""
@@ -213,10 +214,6 @@ def _slowness(signals: Signals, airborne: Mask) -> Floats:
     usual = np.median(speed[airborne])
     slow = np.clip(on_runway.mean(), usual / 3, usual) if len(on_runway) else usual / 1.7
     return np.minimum(slow / np.maximum(speed, 1), 1.25) ** 2 / 1.5
-
-
-def _mirror(sided: Mask) -> Floats:
-    return np.where(sided | (np.arange(WIDTH) == _TURN), -1, 1).astype(np.float32)
 
 
 def _in_turns(means: Floats, duration_s: Floats | float) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from flightlake.models import dtw
 from flightlake.models.kernels import kernel
 from flightlake.models.kernels.prefilter import nearest_profile, suppress_overlaps
-from flightlake.models.maneuvers.motion import SERIES, WIDTH, Motion
+from flightlake.models.maneuvers.motion import SERIES, TURN_MIRROR, WIDTH, Motion
 from flightlake.numerics.arrays import Floats, Ints, Mask
 
 SHORTEST_S = 3
@@ -37,7 +37,6 @@ _IMPORTANCE_AND_LEAST_SPREAD = {
 }
 _IMPORTANCE, _LEAST_SPREAD = np.array([_IMPORTANCE_AND_LEAST_SPREAD[n] for n in SERIES]).T
 _BANK, _SLOWNESS = SERIES.index("down_right"), SERIES.index("slowness")
-_MIRROR = np.where(np.array(SERIES) == "turn", -1, 1).astype(np.float32)
 # One figure may be flown in a slight climb or descent, so most of these series' means is left out.
 _MEAN_LEFT_OUT = np.float32(0.7) * np.isin(SERIES, ["down_forward", "climb", "slip"])
 # Steady flight has no variance, so a size also counts some of the mean bank, and a constant.
@@ -51,7 +50,7 @@ _SHIFTS = np.array([(start, end) for start in (-0.06, 0, 0.06) for end in (-0.06
 # DTW measures this many more places than are wanted, since it may rank them otherwise.
 _SPARE = 3
 # One place in a flight seldom gives more candidates than this.
-_MOST_CUTS = 20
+_MOST_A_PLACE = 20
 _NO_OVERLAP = 1e-9
 # Warping, and then shifting the ends, seldom lower a distance by more than these factors.
 _WARP_GAIN, _SHIFT_GAIN = 2, 1.5
@@ -111,10 +110,10 @@ class Pattern:
         near = near[allowed(spans[near])]
         if len(near) == 0:
             return spans[:0], costs[:0]
-        spans = spans[near][_enough(spans[near], costs[near], count + _SPARE, 0.7)]
+        spans = spans[near][_cheapest(spans[near], costs[near], count + _SPARE, 0.7)]
 
         distances = self.distances(motion.sequences(spans, STEPS))
-        best = _enough(spans, distances, count, 0.3)
+        best = _cheapest(spans, distances, count, 0.3)
         spans = spans[best[distances[best] < _SHIFT_GAIN * within]]
         spans = (spans[:, None] + _SHIFTS * np.diff(spans)[:, None]).reshape(-1, 2)
         spans = np.clip(spans, motion.start_s, motion.end_s)
@@ -164,14 +163,14 @@ class Pattern:
         return np.asarray((sequences - _MEAN_LEFT_OUT * means) * self._weights)
 
 
-def _enough(spans: Floats, costs: Floats, count: int, most_overlap: float) -> Ints:
+def _cheapest(spans: Floats, costs: Floats, count: int, most_overlap: float) -> Ints:
     """The cheapest spans, which may overlap that much, until `count` of them do not at all."""
-    kept = suppress_overlaps(spans, costs, most_overlap)[: _MOST_CUTS * count]
+    kept = suppress_overlaps(spans, costs, most_overlap)[: _MOST_A_PLACE * count]
     return kept[: suppress_overlaps(spans[kept], costs[kept], _NO_OVERLAP)[:count][-1] + 1]
 
 
 def _both_sides(sequence: Floats) -> Floats:
-    return np.array([sequence, sequence * _MIRROR])
+    return np.array([sequence, sequence * TURN_MIRROR])
 
 
 def _variances(sequences: Floats) -> Floats:

@@ -19,8 +19,8 @@ from flightlake.numerics.arrays import Floats, Mask
 LIKELY = 0.5
 # Two passes move each candidate's ends onto its maneuver, and a third classifies it there.
 _PASSES = 3
-# A pass that only moves a candidate keeps it at this probability.
-_WORTH_MOVING = 0.05
+# The passes that only move a candidate drop it below this probability.
+_LEAST_TO_MOVE = 0.05
 
 
 def sdnn_inputs(uadtw: Uadtw, sequences: Floats, changes: Floats) -> tuple[Inputs, Floats]:
@@ -79,7 +79,7 @@ class Recogniser:
             if seconds is not None:
                 # With one pass to spare, those that could displace such a candidate stay too.
                 spans = spans[_can_reach(spans - motion.start_s, seconds, left + 1)]
-            found = self.classify(motion, spans, _WORTH_MOVING if left > 1 else least)
+            found = self.classify(motion, spans, _LEAST_TO_MOVE if left > 1 else least)
             spans = spans_of(found)
         return [each for each in found if each.label in wanted]
 
@@ -88,10 +88,8 @@ class Recogniser:
         if len(spans) == 0:
             return []
         predictions, _ = self._predict(motion, spans)
-        classes, likeliest = (
-            predictions.probabilities[:, 1:].argmax(axis=1),
-            predictions.probabilities[:, 1:].max(axis=1),
-        )
+        classes = predictions.probabilities[:, 1:].argmax(axis=1)
+        likeliest = predictions.probabilities[:, 1:].max(axis=1)
         trimmed = np.clip(spans + predictions.shifts * np.diff(spans), motion.start_s, motion.end_s)
         kept = np.flatnonzero((likeliest > least) & (np.diff(trimmed) > np.diff(spans) / 4)[:, 0])
         kept = kept[suppress_overlaps(trimmed[kept], -likeliest[kept], 0.85)]

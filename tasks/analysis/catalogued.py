@@ -32,15 +32,15 @@ def find_catalogued(
     """`method` is "best", or one by itself: "rules", "sdnn", "lstm" or "uadtw"."""
     proposed = _proposals(inputs, wanted, method, model)
     found = [each for proposal in proposed if (each := confirmed(proposal, inputs))]
-    found = [*find_modes(inputs.flight, wanted), *_strongest_first(found)]
-    # Bank angle gives a turn's ends exactly, so turns need no sliding search. SDNN judges them.
-    to_judge = set(TURNS) - _ruled(wanted, method) if method in ("best", "sdnn") else set()
-    turns = [Detection(*each.span, each.label) for each in inputs.turns if each.label in to_judge]
-    return _judged(without_overlaps([*without_false_tests(found), *turns]), to_judge, inputs, model)
+    found = without_false_tests([*find_modes(inputs.flight, wanted), *_strongest_first(found)])
+    # Bank angle gives a turn's ends exactly, so turns need no sliding search. SDNN scores them.
+    unscored = set(TURNS) - _ruled(wanted, method) if method in ("best", "sdnn") else set()
+    found += [Detection(*each.span, each.label) for each in inputs.turns if each.label in unscored]
+    return _with_sdnn_scores(without_overlaps(found), unscored, inputs, model)
 
 
 def resolved(detections: Sequence[Detection]) -> list[Detection]:
-    """The detections in time order, each overlap settled for the stronger."""
+    """The detections in time order, with only the stronger of two that overlap."""
     return without_overlaps(_strongest_first(detections))
 
 
@@ -98,22 +98,22 @@ def _by_rule(
     return [Detection(*each.span, each.label, model.rule_confidence(each.label)) for each in found]
 
 
-def _judged(
+def _with_sdnn_scores(
     found: list[Detection], turns: Collection[str], inputs: ManeuverInputs, model: ManeuverModel
 ) -> list[Detection]:
     """One pass of SDNN explains each detection that it knows, and scores or drops the `turns`."""
     known = [each for each in found if each.label in model.catalogued.names]
     if not known:
         return found
-    judged = [each for each in found if each.label not in model.catalogued.names]
+    kept = [each for each in found if each.label not in model.catalogued.names]
     for each, as_turn in zip(*model.catalogued.explained(inputs.motion, known, TURNS), strict=True):
         least = _MIN_HARD_TURN_PROBABILITY if each.label == "hard_turn" else _MIN_TURN_PROBABILITY
         if each.label not in turns:
-            judged.append(each)
+            kept.append(each)
         # SDNN knows whole turns, so it cannot judge one that a gap cuts short.
         elif as_turn > least or borders_a_gap(inputs.flight.signals, each.span):
-            judged.append(replace(each, confidence=model.calibrated(as_turn)))
-    return sorted(judged, key=lambda each: each.start_s)
+            kept.append(replace(each, confidence=model.calibrated(as_turn)))
+    return sorted(kept, key=lambda each: each.start_s)
 
 
 def _calibrated(detections: list[Detection], model: ManeuverModel) -> list[Detection]:

@@ -29,12 +29,12 @@ def deviation(channel: str, stretch: Signals, maneuver: str) -> Floats:
     if maneuver not in SUSTAINED:
         return wrap(values - values[0]) if channel == "heading_deg" else values - values[0]
     if channel == "airspeed_kt":
-        return _from_settled_speed(moving_mean(values, _GUST_S * stretch.rate_hz))
+        return _from_steady_speed(moving_mean(values, _GUST_S * stretch.rate_hz))
     values = unwrap(values) if channel == "heading_deg" else values
     return _between_changes(values, stretch.rate_hz, *_DELIBERATE[channel])
 
 
-def _from_settled_speed(speed_kt: Floats) -> Floats:
+def _from_steady_speed(speed_kt: Floats) -> Floats:
     """From the median, between first reaching it and last leaving it."""
     if not np.isfinite(speed_kt).any():
         return speed_kt

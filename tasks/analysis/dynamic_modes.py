@@ -12,7 +12,7 @@ from flightlake.numerics.air_data import FPS_PER_KT, true_airspeed_kt
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.reference.catalogue import CATALOGUE, MODES, dynamic_modes
-from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, only
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, select_channels
 
 # Ways to cut one candidate, the best first.
 Cuts = list[tuple[float, float]]
@@ -28,7 +28,7 @@ _FIRST_SWING, _DIED_AWAY = 0.2, 0.07
 def find_modes(flight: Flight, wanted: Collection[str]) -> list[Detection]:
     """A detection's confidence is the share of the motion that its damped sine wave explains."""
     found: list[Detection] = []
-    signals, free = only(flight.signals, STRETCH_CHANNELS), flight.airborne.copy()
+    signals, free = select_channels(flight.signals, STRETCH_CHANNELS), flight.airborne.copy()
     # Dutch rolls come first, since the last swing of a phugoid could run on into one.
     for name, candidates in (("dutch_roll", _dutch_rolls), ("phugoid", _phugoids)):
         for first, last in runs(free) if name in wanted else ():
@@ -127,8 +127,8 @@ def _dutch_rolls(signals: Signals) -> Iterator[Cuts]:
         gusts_dps = np.partition(around, len(around) // 3)[len(around) // 3]
         if swings[peak] < _ABOVE_GUSTS * gusts_dps:
             continue
-        lively = close_gaps(around > max(_DIED_AWAY * swings[peak], 3 * gusts_dps), pause)
-        a, b = next(run for run in runs(lively) if run[1] > peak - start)
+        swinging = close_gaps(around > max(_DIED_AWAY * swings[peak], 3 * gusts_dps), pause)
+        a, b = next(run for run in runs(swinging) if run[1] > peak - start)
         a += int(np.argmax(around[a:b] > _FIRST_SWING * swings[peak]))
         start_s, peak_s, end_s = (signals.at(each) for each in (start + a, peak, start + b))
         # A little stillness shows the damping, unless the pilot has taken over again by then.

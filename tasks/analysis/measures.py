@@ -10,7 +10,7 @@ from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.numerics.arrays import Floats, unwrap, wrap
 from flightlake.reference.catalogue import CATALOGUE
-from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, median, only
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, median, select_channels
 from flightlake.reference.tolerances import ROLL_OUT_DEG
 from flightlake.tasks.analysis.deviations import DEVIATIONS, deviation
 from flightlake.tasks.analysis.dynamic_modes import period_and_damping
@@ -28,7 +28,7 @@ def measure(
     detections: Sequence[Detection], signals: Signals, height_ft: Floats | None = None
 ) -> list[Row]:
     """The rows of `maneuvers`, not yet graded. A measure that cannot be taken is NaN."""
-    signals = only(signals, STRETCH_CHANNELS)
+    signals = select_channels(signals, STRETCH_CHANNELS)
     if height_ft is not None:
         signals.channels["height_ft"] = height_ft
     rows: list[Row] = []

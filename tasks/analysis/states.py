@@ -52,7 +52,7 @@ _ACTIVITY_S = 2
 
 
 @dataclass(frozen=True)
-class _Verdicts:
+class _ScoredWindows:
     """The model's probability for each window, in order of time."""
 
     starts_s: Floats
@@ -63,12 +63,14 @@ class _Verdicts:
     def flagged_inputs(self) -> Floats:
         return self.inputs[self.probabilities > 0.5]
 
-    def overlapping(self, start_s: float, end_s: float) -> "_Verdicts":
+    def overlapping(self, start_s: float, end_s: float) -> "_ScoredWindows":
         chosen = slice(
             self.starts_s.searchsorted(start_s - WINDOW_S, "right"),
             self.starts_s.searchsorted(end_s),
         )
-        return _Verdicts(self.starts_s[chosen], self.inputs[chosen], self.probabilities[chosen])
+        return _ScoredWindows(
+            self.starts_s[chosen], self.inputs[chosen], self.probabilities[chosen]
+        )
 
 
 def model_inputs(windows: Windows, category: Category) -> Floats:
@@ -94,15 +96,15 @@ def find_states(
     """
     usable = assessable(windows)
     inputs = model_inputs(windows, category)[usable]
-    verdicts = _Verdicts(windows.start_s[usable], inputs, model.probability(inputs))
+    scored = _ScoredWindows(windows.start_s[usable], inputs, model.probability(inputs))
     signals, limits, rows = flight.signals, limits_for(category, model.limits), []
     for first, last in runs(flight.airborne):
         leg, end_s = signals.cut(first, last), min(signals.at(last), signals.end_s)
         edges = np.append(np.arange(leg.start_s, max(end_s - 0.5, leg.start_s + 1e-3)), end_s)
         seconds = (edges[1:] + edges[:-1]) / 2
-        on_leg = verdicts.overlapping(leg.start_s, end_s)
+        on_leg = scored.overlapping(leg.start_s, end_s)
         covered, suspect = _by_second(seconds, on_leg, windows)
-        abnormal, found = _confirmed(leg, edges, suspect, limits)
+        abnormal, found = _abnormal_seconds(leg, edges, suspect, limits)
         for a, b in runs(suspect):
             if model.resembles_labelled(on_leg.overlapping(edges[a], edges[b]).flagged_inputs):
                 abnormal[a:b] = True
@@ -118,7 +120,7 @@ def find_states(
     return rows
 
 
-def _confirmed(
+def _abnormal_seconds(
     leg: Signals, edges: Floats, suspect: Mask, limits: dict[str, float]
 ) -> tuple[Mask, list[Disturbance]]:
     """The seconds of each disturbance that the model also suspects, and those disturbances."""
@@ -143,26 +145,26 @@ def _overlapping(found: list[Disturbance], start_s: float, end_s: float) -> list
     return [each for each in found if each.end_s > start_s and each.start_s < end_s]
 
 
-def _state_row(state: str, verdicts: _Verdicts, model: StateModel) -> Row:
+def _state_row(state: str, scored: _ScoredWindows, model: StateModel) -> Row:
     """A stretch's state, with the evidence from those of its windows that agree."""
     row: Row = {"state": state}
-    agreeing = (verdicts.probabilities > 0.5) == (state == ABNORMAL)
+    agreeing = (scored.probabilities > 0.5) == (state == ABNORMAL)
     if state != NOT_ASSESSABLE and agreeing.any():
-        row["probability"] = float(verdicts.probabilities[agreeing].mean())
+        row["probability"] = float(scored.probabilities[agreeing].mean())
         if state == ABNORMAL:
-            row["channels"] = _main_channels(model, verdicts.flagged_inputs)
+            row["channels"] = _main_channels(model, scored.flagged_inputs)
     return row
 
 
-def _by_second(seconds: Floats, verdicts: _Verdicts, windows: Windows) -> tuple[Mask, Mask]:
+def _by_second(seconds: Floats, scored: _ScoredWindows, windows: Windows) -> tuple[Mask, Mask]:
     """Which seconds of one leg lie in a window, and which of them the model finds abnormal."""
-    firsts = np.searchsorted(seconds, verdicts.starts_s - 1)
-    lasts = np.searchsorted(seconds, verdicts.starts_s + WINDOW_S + 1)
+    firsts = np.searchsorted(seconds, scored.starts_s - 1)
+    lasts = np.searchsorted(seconds, scored.starts_s + WINDOW_S + 1)
     opening, closing = (np.bincount(each, minlength=len(seconds) + 1) for each in (firsts, lasts))
     covered, suspect = np.cumsum(opening - closing)[:-1] > 0, np.zeros(len(seconds), bool)
-    for a, b in runs(verdicts.probabilities > 0.5):
+    for a, b in runs(scored.probabilities > 0.5):
         # Windows overlap, so a real upset shows in several. One doubtful window alone is noise.
-        if b - a > 1 or verdicts.probabilities[a] > 0.9:
+        if b - a > 1 or scored.probabilities[a] > 0.9:
             activity = _activity_at(seconds[firsts[a] : lasts[b - 1]], windows)
             onset = firsts[a] + _onset_index(activity[: lasts[a] - firsts[a]])
             ending = lasts[b - 1] - _onset_index(activity[firsts[b - 1] - firsts[a] :][::-1])

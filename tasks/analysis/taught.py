@@ -52,8 +52,8 @@ def with_taught(
     for match in taught_matches(inputs, wanted, taught):
         if match.label not in CATALOGUE:
             added.append(match)
-        elif (sound := confirmed(match, inputs)) and sound.label == match.label:
-            added += [] if displaced(sound, found) else [sound]
+        elif (checked := confirmed(match, inputs)) and checked.label == match.label:
+            added += [] if displaced(checked, found) else [checked]
     return found + without_overlaps(added)
 
 

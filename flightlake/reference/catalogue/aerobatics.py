@@ -7,11 +7,11 @@ import numpy as np
 
 from flightlake.numerics.arrays import Mask
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation, once_a_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
 from flightlake.reference.catalogue.stretch import Stretch
 
 
-@once_a_flight
+@cached_per_flight
 def inverted(situation: Situation) -> Mask:
     """Near the vertical or past it. A quick roll may be past it for less than a second."""
     return situation.observed & ((np.abs(situation.roll) > 80) | (np.abs(situation.pitch) > 60))

@@ -4,7 +4,7 @@ import numpy as np
 
 from flightlake.numerics.arrays import moving_mean
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation, once_a_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
 from flightlake.reference.catalogue.stretch import median
 
 _LOST_FT, _BANK_DEG, _SPIRAL_DEG = 700, 25, 540
@@ -19,7 +19,7 @@ _LOW_FT = 850
 _SHORTEST_GLIDE_S, _CLIMB_OUT_S = 30, 45
 
 
-@once_a_flight
+@cached_per_flight
 def steep_descents(situation: Situation) -> list[Seconds]:
     bank = np.abs(situation.bank)
     # An emergency descent may bank to each side in turn.
@@ -28,7 +28,7 @@ def steep_descents(situation: Situation) -> list[Seconds]:
     for first, last in runs(banked & situation.observed):
         part = slice(first, last)
         lost_ft = situation.altitude[first] - situation.altitude[part].min()
-        circled = abs(situation.heading[last - 1] - situation.heading[first]) >= _SPIRAL_DEG
+        circled = _circled(situation, part)
         if (
             lost_ft >= _LOST_FT
             # One circle at gliding speed is only a turn within a glide.
@@ -47,9 +47,13 @@ def steep_descents(situation: Situation) -> list[Seconds]:
 
 def kind_of_steep_descent(situation: Situation, part: slice) -> str:
     """A steep spiral is over a circle and a half at gliding speed."""
-    circled = abs(situation.heading[part][-1] - situation.heading[part][0]) >= _SPIRAL_DEG
     fast = median(situation.over_stall[part]) > _FAST
-    return "steep_spiral" if circled and not fast else "emergency"
+    return "steep_spiral" if _circled(situation, part) and not fast else "emergency"
+
+
+def _circled(situation: Situation, part: slice) -> bool:
+    heading = situation.heading[part]
+    return bool(abs(heading[-1] - heading[0]) >= _SPIRAL_DEG)
 
 
 def forced_landings(situation: Situation) -> list[Seconds]:

@@ -67,12 +67,13 @@ def _release(stretch: Stretch) -> int:
 def dutch_roll(stretch: Stretch) -> bool:
     # An aircraft also yaws to and fro after a stall or an engine cut, but its speed changes.
     steady = stretch.peak_bank < 45 and np.ptp(stretch.speed_kt) <= 0.12 * stretch.speed_kt.max()
-    if not steady or not (fit := dutch_roll_fit(stretch)):
+    if not steady or _release(stretch) > stretch.samples(LONGEST_INPUT_S):
+        return False
+    if not (fit := dutch_roll_fit(stretch)):
         return False
     yaw_dps, roll_dps = np.abs(fit.amplitudes)
     return bool(
-        _release(stretch) <= stretch.samples(LONGEST_INPUT_S)
-        and fit.cycles >= 1.25
+        fit.cycles >= 1.25
         and max(1, 2.5 / stretch.rate_hz) <= fit.period_s <= 12
         and 0.02 <= fit.damping_ratio <= 0.45
         and fit.explained.min() >= 0.9

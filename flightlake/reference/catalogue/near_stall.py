@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from flightlake.numerics.arrays import Mask, moving_mean
 from flightlake.numerics.spans import close_gaps, drop_short, runs
 from flightlake.reference.catalogue.one_engine import weakest_ratio
-from flightlake.reference.catalogue.situation import Seconds, Situation, once_a_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
 from flightlake.reference.catalogue.training import ACCELERATED_BANK_DEG, STALL_BREAK_DEG, stall
 
 STALL_LEAD_S, _RECOVERY_S = 12, 9
@@ -19,7 +19,7 @@ _SLOW_FLIGHT_S = 20
 _CLEAR_OF_GROUND_FT, _CIRCUIT_FT = 300, 1000
 
 
-@once_a_flight
+@cached_per_flight
 def near_the_stall(situation: Situation) -> Mask:
     """Within the stall warning for the load being pulled, or with no airspeed, nose high."""
     # With the wings level, a high load is a gust.
@@ -46,7 +46,7 @@ def _breaks(situation: Situation) -> list[Seconds]:
     return [(each - STALL_LEAD_S, each + _RECOVERY_S) for each in breaks]
 
 
-@once_a_flight
+@cached_per_flight
 def stalls(situation: Situation) -> list[Seconds]:
     return [each for each in _breaks(situation) if stall(situation.stretch(each))]
 
@@ -74,12 +74,12 @@ def slow_flight(situation: Situation) -> list[Seconds]:
     # A stall's slow entry belongs to the stall.
     stalled = situation.mask(stalls(situation))
     # It may hold a descent at idle, but starts and ends under power.
-    settled = (speed < _SLOW) & ~situation.power_off
+    powered = (speed < _SLOW) & ~situation.power_off
     # A steep climb is as slow, but is never level.
-    level = settled & (np.abs(situation.climb_rate_fpm) < 300)
+    level = powered & (np.abs(situation.climb_rate_fpm) < 300)
     found = []
     for first, last in runs(close_gaps(possible, 8) & ~stalled):
-        seconds = first + np.flatnonzero(settled[first:last])
+        seconds = first + np.flatnonzero(powered[first:last])
         if level[first:last].sum() >= _SLOW_FLIGHT_S and len(seconds) > (last - first) / 3:
             found.append((int(seconds[0]), int(seconds[-1])))
     return found

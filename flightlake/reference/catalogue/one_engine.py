@@ -4,14 +4,14 @@ import numpy as np
 
 from flightlake.numerics.arrays import Floats, moving_mean
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation, once_a_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
 
 _SHORTEST_S = 15
 # The weaker engine's power over the stronger's: clearly out, and still at zero thrust.
 _OUT, _ZERO_THRUST = 0.55, 0.75
 
 
-@once_a_flight
+@cached_per_flight
 def power_ratios(situation: Situation) -> dict[int, Floats]:
     """By engine, a row for each gauge: its power over the strongest engine's."""
     ratios: dict[int, list[Floats]] = {}
@@ -26,7 +26,7 @@ def power_ratios(situation: Situation) -> dict[int, Floats]:
     return {number: np.array(rows) for number, rows in ratios.items()}
 
 
-@once_a_flight
+@cached_per_flight
 def weakest_ratio(situation: Situation) -> Floats:
     """The least of the `power_ratios` at each second, or 1 where there is none."""
     matched = np.ones((1, len(situation.airborne)))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from flightlake.reference.catalogue.situation import Seconds, Situation, Turn, once_a_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, Turn, cached_per_flight
 from flightlake.reference.catalogue.stretch import median
 from flightlake.reference.catalogue.training import lazy_eight
 from flightlake.reference.catalogue.turning import kind_of_turn
@@ -34,7 +34,7 @@ def _reverses(first: Turn, second: Turn, within_s: float) -> bool:
     return first.turned_deg * second.turned_deg < 0 and second.first - first.last <= within_s
 
 
-@once_a_flight
+@cached_per_flight
 def _wide_turns(situation: Situation) -> list[Turn]:
     """Of about half a circle or more. Upwind of a point, the wings may be level for a while."""
 

@@ -11,7 +11,13 @@ from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.reference.catalogue.power import POWER_CHANNELS, gauge_shares, total_power
-from flightlake.reference.catalogue.stretch import ATTITUDE, STRETCH_CHANNELS, Stretch, median, only
+from flightlake.reference.catalogue.stretch import (
+    ATTITUDE,
+    STRETCH_CHANNELS,
+    Stretch,
+    median,
+    select_channels,
+)
 from flightlake.reference.catalogue.turning import roll_bias_deg
 
 # The first second and the last, counted from the flight's start.
@@ -48,7 +54,9 @@ class Situation(Stretch):
         stall_speed_kt: float | None = None,
     ) -> None:
         """The arrays have one value for each sample of `signals`."""
-        super().__init__(only(signals, (*STRETCH_CHANNELS, *POWER_CHANNELS)).resampled(1))
+        super().__init__(
+            select_channels(signals, (*STRETCH_CHANNELS, *POWER_CHANNELS)).resampled(1)
+        )
         samples = np.rint(np.arange(len(self.signals)) * signals.rate_hz).astype(int)
         samples = np.minimum(samples, len(signals) - 1)
         self.airborne, self.height_ft = airborne[samples], height_ft[samples]
@@ -165,7 +173,7 @@ class Situation(Stretch):
         return sorted(found)
 
 
-def once_a_flight(function: Callable[[Situation], Answer]) -> Callable[[Situation], Answer]:
+def cached_per_flight(function: Callable[[Situation], Answer]) -> Callable[[Situation], Answer]:
     """Keep the answer with the situation, for the other rules that ask. None may change it."""
 
     @wraps(function)

@@ -27,7 +27,7 @@ def median(values: Floats) -> float:
     return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
-def only(signals: Signals, names: Iterable[str]) -> Signals:
+def select_channels(signals: Signals, names: Iterable[str]) -> Signals:
     """Those of the channels that it has. Each cut of the signals costs by the channel."""
     return replace(signals, channels={name: signals[name] for name in names if name in signals})
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from flightlake.numerics.arrays import Floats, Mask, moving_mean
-from flightlake.reference.catalogue.situation import Situation, once_a_flight
+from flightlake.reference.catalogue.situation import Situation, cached_per_flight
 from flightlake.reference.catalogue.stretch import Stretch
 
 STALL_BREAK_DEG = 5
@@ -11,7 +11,7 @@ STALL_BREAK_DEG = 5
 ACCELERATED_BANK_DEG = 27
 
 
-@once_a_flight
+@cached_per_flight
 def nose_high_in_a_turn(situation: Situation) -> Mask:
     return situation.aloft & (situation.pitch >= 10) & (np.abs(situation.bank) >= 10)
 

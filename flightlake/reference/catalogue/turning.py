@@ -6,9 +6,14 @@ import numpy as np
 
 from flightlake.flight import Signals
 from flightlake.labels import Label
-from flightlake.numerics.arrays import Floats, fill_gaps, unwrap, wrap
+from flightlake.numerics.arrays import Floats
 from flightlake.numerics.spans import runs
-from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, Stretch, median, only
+from flightlake.reference.catalogue.stretch import (
+    STRETCH_CHANNELS,
+    Stretch,
+    median,
+    select_channels,
+)
 
 STEEP_BANK_DEG = 35
 # The least that a hard turn turns through, and that a gentler one does.
@@ -24,8 +29,8 @@ _SAG_S = 10
 
 def turns(signals: Signals) -> list[Label]:
     """Every turn of the five kinds, by the definitions alone."""
-    signals, found = only(signals, STRETCH_CHANNELS), []
-    swung_deg = np.abs(np.diff(fill_gaps(unwrap(signals["heading_deg"])), prepend=0)).cumsum()
+    signals, found = select_channels(signals, STRETCH_CHANNELS), []
+    swung_deg = np.abs(np.diff(Stretch(signals).heading, prepend=0)).cumsum()
     for span in banked(signals):
         first, last = map(signals.index, span)
         # Most banks are corrections or a circuit's corners, and are dismissed before more work.
@@ -42,9 +47,9 @@ def turns(signals: Signals) -> list[Label]:
 
 def banked(signals: Signals) -> list[tuple[float, float]]:
     """Each stretch from wings level to wings level, or to the reversal into the next turn."""
-    roll = wrap(fill_gaps(unwrap(signals["roll_deg"])))
+    roll = Stretch(signals).roll
     roll = np.where(np.isnan(signals["roll_deg"]), np.nan, roll - roll_bias_deg(roll))
-    sides = _leaning(roll, signals.rate_hz) + _leaning(-roll, signals.rate_hz)
+    sides = _banked_right(roll, signals.rate_hz) + _banked_right(-roll, signals.rate_hz)
     half_step = 0.5 / signals.rate_hz
     return [
         (
@@ -69,14 +74,15 @@ def roll_bias_deg(roll: Floats) -> float:
     return median(level) if len(level) > len(roll) / 4 else 0.0
 
 
-def _leaning(bank: Floats, rate_hz: float) -> list[tuple[int, int]]:
-    leaning = bank > WINGS_LEVEL_DEG
-    for (_, first), (last, _) in pairwise(runs(leaning)):
+def _banked_right(bank: Floats, rate_hz: float) -> list[tuple[int, int]]:
+    """Each stretch with the right wing low, with its dips and sags bridged."""
+    right = bank > WINGS_LEVEL_DEG
+    for (_, first), (last, _) in pairwise(runs(right)):
         between, seconds = bank[first:last], (last - first) / rate_hz
         least_deg = -WINGS_LEVEL_DEG if seconds < _DIP_S else WINGS_LEVEL_DEG / 2
         if seconds < _SAG_S and not (between < least_deg).any():
-            leaning[first:last] = True
-    return runs(leaning)
+            right[first:last] = True
+    return runs(right)
 
 
 def kind_of_turn(stretch: Stretch) -> str | None:
@@ -100,9 +106,9 @@ def kind_of_turn(stretch: Stretch) -> str | None:
 
 def _turned_steeply(stretch: Stretch) -> float:
     """Heading turned while the bank was steep, counting the part of a step that crosses into it."""
-    bank = np.abs(stretch.roll)
     if stretch.peak_bank <= STEEP_BANK_DEG:
         return 0.0
+    bank = np.abs(stretch.roll)
     steeper, change = np.maximum(bank[1:], bank[:-1]), np.abs(np.diff(bank))
     share = np.clip((steeper - STEEP_BANK_DEG) / np.maximum(change, 1e-6), 0, 1)
     return float(abs(np.diff(stretch.heading) @ share))
