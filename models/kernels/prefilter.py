@@ -13,22 +13,24 @@ def nearest_profile(strip: Floats, templates: Floats, firsts: Ints) -> Floats:
     """
     nearest = np.empty(len(firsts), np.float32)
     flat = templates.reshape(len(templates), -1)
-    _nearest_squares(strip.reshape(-1), flat, firsts * strip.shape[1], nearest)
-    nearest /= templates.shape[1]
+    _nearest_squares(strip.reshape(-1), flat, firsts, strip.shape[1], nearest)
     return nearest
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _nearest_squares(values: Floats, templates: Floats, firsts: Ints, nearest: Floats) -> None:
+def _nearest_squares(
+    values: Floats, templates: Floats, firsts: Ints, width: int, nearest: Floats
+) -> None:
+    steps = np.float32(templates.shape[1] // width)
     for n in range(len(firsts)):
-        window, least = values[firsts[n] :], np.float32(np.inf)
+        window, least = values[firsts[n] * width :], np.float32(np.inf)
         for template in range(len(templates)):
             total = np.float32(0)
             for k in range(templates.shape[1]):
                 apart = window[k] - templates[template, k]
                 total += apart * apart
             least = total if total < least else least
-        nearest[n] = least
+        nearest[n] = least / steps
 
 
 def suppress_overlaps(spans: Floats, costs: Floats, most_overlap: float) -> Ints:
