@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -26,7 +26,8 @@ LANES = 32
 # Kernels keep a few copies of a block of series on the stack, which this length keeps small.
 MOST_SAMPLES = 250
 # To a type checker: one value for each lane, and an array of such values.
-Lanes = Block = Any
+Lanes: TypeAlias = Any
+Block: TypeAlias = Any
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

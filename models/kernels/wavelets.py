@@ -23,7 +23,7 @@ def deepest_level(length: int, taps: tuple[float, ...]) -> int:
 def decompose(values: Floats) -> tuple[Floats, Floats]:
     """The trend and the details by sym4, each about half as long."""
     trend, details = np.empty((2, (len(values) + _TAPS - 1) // 2))
-    _decompose(np.require(values, np.float64, "CW"), trend, details)
+    _decompose(np.require(values, np.float64, ["C", "W"]), trend, details)
     return trend, details
 
 

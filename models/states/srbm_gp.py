@@ -116,4 +116,6 @@ class StateModel:
 
 def _standardised(features: Floats, centre: Floats, spread: Floats) -> Floats:
     """A missing feature becomes an ordinary one."""
-    return np.clip(np.nan_to_num((features - centre) / spread), -6, 6)
+    standard = np.clip((features - centre) / spread, -6, 6)
+    standard[np.isnan(standard)] = 0
+    return standard

@@ -116,7 +116,8 @@ def _roll_out_error_deg(
         return np.nan
     entry_deg = _level_heading_deg(signals, entry_s, -1)
     round_deg = _level_heading_deg(signals, detection.end_s, 1) - entry_deg
-    return float(wrap((np.sign(turned_deg) or 1) * round_deg - ROLL_OUT_DEG[detection.label]))
+    beyond_deg = (np.sign(turned_deg) or 1) * round_deg - ROLL_OUT_DEG[detection.label]
+    return float(wrap(np.array(beyond_deg)))
 
 
 def _level_heading_deg(signals: Signals, time_s: float, outward: int) -> float:
