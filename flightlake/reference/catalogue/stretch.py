@@ -1,5 +1,7 @@
 """What an aircraft did over a stretch, in the terms that the definitions use."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +11,26 @@ from flightlake.numerics import attitude
 from flightlake.numerics.air_data import FPS_PER_KT, steadiest_altitude_ft, true_airspeed_kt
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean, slope, unwrap, wrap
 
+ATTITUDE = ("pitch_deg", "roll_deg", "heading_deg")
+# All that a `Stretch`, or a definition's test of one, reads.
+STRETCH_CHANNELS = (
+    *(*ATTITUDE, "altitude_ft", "gps_altitude_ft", "vertical_speed_fpm"),
+    *("airspeed_kt", "ground_speed_kt", "normal_g", "lateral_g", "yaw_rate_dps", "roll_rate_dps"),
+)
+
+
+def median(values: Floats) -> float:
+    """As `np.median`, whose checks take ten times as long as sorting a short stretch does."""
+    ordered = np.sort(values)
+    if len(ordered) == 0 or np.isnan(ordered[-1]):
+        return np.nan
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
+def select_channels(signals: Signals, names: Iterable[str]) -> Signals:
+    """Those of the channels that it has. Each cut of the signals costs by the channel."""
+    return replace(signals, channels={name: signals[name] for name in names if name in signals})
+
 
 class Stretch:
     """Needs only attitude, heading and an altitude. A speed that was not recorded is zero."""
@@ -17,15 +39,26 @@ class Stretch:
         self.signals = signals
         self.rate_hz = signals.rate_hz
         self.seconds = signals.end_s - signals.start_s
-        self.pitch = fill_gaps(signals["pitch_deg"])
-        self.roll = wrap(fill_gaps(unwrap(signals["roll_deg"])))
-        self.heading = fill_gaps(unwrap(signals["heading_deg"]))
 
     def samples(self, seconds: float) -> int:
         return max(round(seconds * self.rate_hz), 1)
 
     def has(self, name: str) -> bool:
-        return bool(np.isfinite(self.signals.first_of(name)).mean() > 0.5)
+        known = np.count_nonzero(np.isfinite(self.signals[name])) if name in self.signals else 0
+        return bool(known > len(self.signals) / 2)
+
+    @cached_property
+    def pitch(self) -> Floats:
+        return fill_gaps(self.signals["pitch_deg"])
+
+    @cached_property
+    def roll(self) -> Floats:
+        return wrap(fill_gaps(unwrap(self.signals["roll_deg"])))
+
+    @cached_property
+    def heading(self) -> Floats:
+        """Without its 360° jumps."""
+        return fill_gaps(unwrap(self.signals["heading_deg"]))
 
     @cached_property
     def altitude(self) -> Floats:
@@ -84,6 +117,6 @@ class Stretch:
     def climb_fpm(self) -> float:
         return 60 * self.climbed_ft / self.seconds
 
-    @property
+    @cached_property
     def peak_bank(self) -> float:
         return float(np.abs(self.roll).max())
