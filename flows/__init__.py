@@ -4,9 +4,10 @@ Workers are separate processes, so a script calls these under `if __name__ == "_
 """
 
 from flightlake.flows.runtime.environment import NO_TELEMETRY, environment
+from flightlake.imports import freezing_imports
 
 # Prefect reads its settings as it is imported.
-with environment(NO_TELEMETRY):
+with environment(NO_TELEMETRY), freezing_imports():
     from flightlake.flows.backfill import backfill
     from flightlake.flows.evaluate import evaluate
     from flightlake.flows.nightly import nightly
