@@ -14,13 +14,17 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import (
     PREFECT_API_AUTH_STRING,
     PREFECT_API_URL,
+    PREFECT_CLIENT_MAX_RETRIES,
     get_current_settings,
     temporary_settings,
 )
 
 from flightlake.errors import FlightlakeError
 from flightlake.flows.runtime.environment import environment
+from flightlake.flows.runtime.interrupts import on_ctrl_c
 from flightlake.flows.runtime.server import Server, scratch_server
+
+_FLUSH_S = 10
 
 
 def has_server() -> bool:
@@ -80,11 +84,37 @@ def _no_answer(cause: str) -> FlightlakeError:
     )
 
 
+@contextmanager
+def no_retries_after_ctrl_c() -> Iterator[None]:
+    """Prefect would otherwise try for over a minute to tell a dead server of the interruption."""
+    with temporary_settings() as settings:
+
+        def give_up() -> None:
+            settings.client.max_retries = 0
+
+        with on_ctrl_c(give_up):
+            yield
+
+
 def flush() -> None:
-    """Send queued logs and events while there is still a server to take them."""
-    for service in (EventsWorker, APILogWorker):
+    """Send queued logs and events while there is still a server to take them, or else drop them."""
+    services = EventsWorker, APILogWorker
+    # Python cannot exit until these end, and they retry each item. No public call stops them.
+    sending = [each._task for service in services for each in list(service._instances.values())]
+    if sending and not _is_up():
+        for task in filter(None, sending):
+            task.get_loop().call_soon_threadsafe(task.cancel)
+    for service in services:
         # Each warns that it is still sending, under a logger that no Prefect setting reaches.
         logging.getLogger(service.__name__).setLevel(logging.ERROR)
         # In a thread, since it does not wait where an event loop is running, as in a notebook.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(service.drain_all, timeout=10).result()
+            thread.submit(service.drain_all, timeout=_FLUSH_S).result()
+
+
+def _is_up() -> bool:
+    with (
+        temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
+        get_client({"timeout": _FLUSH_S}, sync_client=True) as client,
+    ):
+        return client.api_healthcheck() is None

@@ -7,16 +7,30 @@ from types import FrameType
 
 
 @contextmanager
+def on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
+    """The action comes first, and then whatever Ctrl-C did before."""
+    outer = signal.getsignal(signal.SIGINT)
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        if callable(outer):
+            action()
+            outer(number, frame)
+
+    with _handled_by(handle):
+        yield
+
+
+@contextmanager
 def ctrl_c_deferred() -> Iterator[None]:
     """Ctrl-C waits for the end of this, unless it is pressed twice."""
-    presses: list[int] = []
+    presses, outer = list[int](), signal.getsignal(signal.SIGINT)
 
-    def note(number: int, frame: FrameType | None) -> None:
+    def handle(number: int, frame: FrameType | None) -> None:
         presses.append(number)
-        if len(presses) > 1:
-            raise KeyboardInterrupt
+        if len(presses) > 1 and callable(outer):
+            outer(number, frame)
 
-    with _handled_by(note):
+    with _handled_by(handle):
         yield
     if presses:
         signal.raise_signal(signal.SIGINT)
@@ -25,15 +39,9 @@ def ctrl_c_deferred() -> Iterator[None]:
 @contextmanager
 def ctrl_c_restored() -> Iterator[None]:
     """Whatever error follows Ctrl-C counts as Ctrl-C. pydantic, for one, wraps it in its own."""
-    presses, outer = list[int](), signal.getsignal(signal.SIGINT)
-
-    def note(number: int, frame: FrameType | None) -> None:
-        if callable(outer):
-            presses.append(number)
-            outer(number, frame)
-
+    presses = list[bool]()
     try:
-        with _handled_by(note):
+        with on_ctrl_c(lambda: presses.append(True)):
             yield
     except Exception:
         if presses:

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+import httpx
 from prefect import Flow
 from prefect.context import FlowRunContext
 from prefect.exceptions import ParameterTypeError
 from prefect.utilities.callables import get_call_parameters
 from pydantic import BaseModel
 
-from flightlake.errors import FlightlakeError, UsageError
+from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.flows.runtime import connection
 from flightlake.flows.runtime.environment import NO_TELEMETRY, environment
 from flightlake.flows.runtime.interrupts import ctrl_c_restored
@@ -78,11 +79,14 @@ class LakeFlow(Flow[Parameters, Result]):
     def _run(self, given: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
         run: Any = partial(Flow.__call__, self)
         try:
-            return run(**given, **options)
+            with connection.no_retries_after_ctrl_c():
+                return run(**given, **options)
         except IncompleteRunError as incomplete:  # A failure to Prefect, and a result to Python.
             return incomplete.summary
         except ParameterTypeError as error:
             raise UsageError(" ".join(str(error).split())) from None
+        except httpx.TransportError:
+            raise RunError("the Prefect server has stopped answering; run it again") from None
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         return super().serialize_parameters({k: _abridged(v) for k, v in parameters.items()})
