@@ -8,6 +8,7 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.cli.running import print_summary, showing
+from flightlake.models.devices import CPU
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
 from flightlake.wording import by_reason, counted, grouped
 
@@ -40,6 +41,7 @@ def backfill(
     layout: options.LayoutOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
     settle: options.SettleOption = SETTLE_S,
     time_limit: options.TimeLimitOption = TIME_LIMIT_S,
     verbose: options.VerboseOption = False,
@@ -60,7 +62,7 @@ def backfill(
     with showing("Backfilling", verbose):
         summary = flows.backfill(
             archive or (), lake, **asked, workers=workers, scheduler=scheduler, settle_s=settle,
-            time_limit_s=time_limit,
+            time_limit_s=time_limit, device=device,
         )  # fmt: skip
     print_summary(summary, lake)
 

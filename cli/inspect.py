@@ -9,9 +9,11 @@ import typer
 
 from flightlake.channels import CHANNELS, CORE
 from flightlake.cli import options, printing
+from flightlake.models.devices import CPU, on_device
 from flightlake.wording import counted, counts, duration
 
 if TYPE_CHECKING:
+    from flightlake.profile import Profile
     from flightlake.tasks.ingest.inspection import FlightSummary, Inspection
 
 
@@ -23,33 +25,43 @@ def inspect(
     profile: options.ProfileOption = None,
     layout: options.LayoutOption = None,
     lake: options.LakeOption = options.DEFAULT_LAKE,
+    device: options.DeviceOption = CPU,
 ) -> None:
     """Show what `process` would make of a file, and a starter profile. Writes nothing."""
     from flightlake.lake.archives import is_opened
-    from flightlake.storage.locations import absolute, shown
     from flightlake.tasks.ingest.inspection import inspect_file, is_rejected
     from flightlake.tasks.ingest.starter_profile import starter_for
 
-    inspected = inspect_file(file, profile, layout, lake)
-    members = list(islice((m for m in inspected if not is_opened(m.row)), _MOST_MEMBERS + 1))
+    def read(profile: "Path | Profile | None", layout: Path | None) -> list["Inspection"]:
+        with on_device(device):
+            found = inspect_file(file, profile, layout, lake)
+            return list(islice((m for m in found if not is_opened(m.row)), _MOST_MEMBERS + 1))
+
+    members = read(profile, layout)
     # Of an archive, the member that tells most: one that needs a profile, or else one that flew.
     found = max(members, key=lambda m: (bool(m.headings), bool(m.flights), is_rejected(m)))
     if len(members) > 1:
-        folder = shown(absolute(file)).removesuffix(file.name)
-        rows = [(m.row.path.removeprefix(folder), m.row.status, _holds(m)) for m in members]
-        more = f"\nOnly the first {_MOST_MEMBERS} are shown." * (len(members) > _MOST_MEMBERS)
-        print(f"{printing.table(('file', 'status', 'holds'), rows[:_MOST_MEMBERS])}{more}\n")
-        print(printing.printable(f"Of {found.row.path.removeprefix(folder)}:"))
+        _list_members(file, members, found)
     _show(found)
     if starter := starter_for(found, file):
         if starter.can_be_tried:
-            tried = inspect_file(file, starter.with_guesses(), None, lake)
+            tried = {each.row.path: each for each in read(starter.with_guesses(), None)}
             print("\nWith the guesses in the profile below, it would give:\n")
-            _show(next((each for each in tried if each.row.path == found.row.path), found), True)
+            _show(tried.get(found.row.path, found), again=True)
         print("\nA starter profile, to save as profile.toml in or above the file's folder:\n")
         print(*map(printing.printable, starter.text().split("\n")), sep="\n")
     if any(map(is_rejected, members)):
         raise typer.Exit(options.REJECTED_EXIT)
+
+
+def _list_members(archive: Path, members: list["Inspection"], chosen: "Inspection") -> None:
+    from flightlake.storage.locations import absolute, shown
+
+    folder = shown(absolute(archive)).removesuffix(archive.name)
+    rows = [(m.row.path.removeprefix(folder), m.row.status, _holds(m)) for m in members]
+    more = f"\nOnly the first {_MOST_MEMBERS} are shown." * (len(members) > _MOST_MEMBERS)
+    print(f"{printing.table(('file', 'status', 'holds'), rows[:_MOST_MEMBERS])}{more}\n")
+    print(printing.printable(f"Of {chosen.row.path.removeprefix(folder)}:"))
 
 
 def _holds(found: "Inspection") -> str:

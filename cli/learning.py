@@ -9,6 +9,7 @@ import typer
 from flightlake.cli import options, printing, trained
 from flightlake.cli.models import FleetOption, Task, fleet_name
 from flightlake.cli.running import showing
+from flightlake.models.devices import AUTO
 
 TaskArgument = Annotated[Task, typer.Argument(case_sensitive=False)]
 LabelsOption = Annotated[Path | None, typer.Option(help="A CSV of file,start_s,end_s,label.")]
@@ -34,6 +35,7 @@ def train(
     lake: options.LakeOption = options.DEFAULT_LAKE,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = AUTO,
     verbose: options.VerboseOption = False,
 ) -> None:
     """Train on the lake's flights; use the new version unless it scores worse."""
@@ -43,6 +45,7 @@ def train(
         outcomes = flows.train(
             task.value, labels, lake, fleet=fleet, complete=complete, fresh=fresh, target=target,
             methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
+            device=device,
         )  # fmt: skip
     for each in outcomes:
         whose = printing.printable(fleet_name(each.fleet))
@@ -84,6 +87,7 @@ def evaluate(
     lake: options.LakeOption = options.DEFAULT_LAKE,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = AUTO,
 ) -> None:
     """Score a model beside its baselines, on your labels or on simulated sorties."""
     from flightlake import flows
@@ -94,6 +98,7 @@ def evaluate(
         evaluations = flows.evaluate(
             task.value, labels, lake, fleet=fleet, complete=complete, sorties=sorties,
             target=target, methods=method or (), seed=seed, workers=workers, scheduler=scheduler,
+            device=device,
         )  # fmt: skip
     for each in evaluations:
         for title, scores in each.tables.items():

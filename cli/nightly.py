@@ -6,6 +6,7 @@ import typer
 
 from flightlake.cli import options, printing
 from flightlake.cli.running import print_summary, showing
+from flightlake.models.devices import CPU
 from flightlake.settings import CRON, SETTLE_S, TIME_LIMIT_S
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def nightly(
     layout: options.LayoutOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
     settle: options.SettleOption = SETTLE_S,
     time_limit: options.TimeLimitOption = TIME_LIMIT_S,
     verbose: options.VerboseOption = False,
@@ -34,7 +36,7 @@ def nightly(
     with showing("Processing", verbose):
         summary = flows.nightly(
             inboxes or (), lake, profile=profile, layout=layout, workers=workers,
-            scheduler=scheduler, settle_s=settle, time_limit_s=time_limit,
+            scheduler=scheduler, settle_s=settle, time_limit_s=time_limit, device=device,
         )  # fmt: skip
     print_summary(summary, lake)
 
@@ -56,6 +58,7 @@ def schedule(
     layout: options.LayoutOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
     settle: options.SettleOption = SETTLE_S,
     time_limit: options.TimeLimitOption = TIME_LIMIT_S,
 ) -> None:
@@ -75,5 +78,5 @@ def schedule(
     flows.schedule(
         inboxes or (), lake, cron=cron, timezone=timezone, port=port, profile=profile,
         layout=layout, workers=workers, scheduler=scheduler, settle_s=settle,
-        time_limit_s=time_limit, announce=announce,
+        time_limit_s=time_limit, device=device, announce=announce,
     )  # fmt: skip

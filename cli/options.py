@@ -27,6 +27,10 @@ SchedulerOption = Annotated[
     str | None,
     typer.Option(help="A running Dask scheduler's address."),
 ]
+DeviceOption = Annotated[
+    str,
+    typer.Option(help="Where the networks run: cpu, cuda, cuda:N, or auto for a card if any."),
+]
 TimeLimitOption = Annotated[
     float,
     typer.Option(
@@ -37,4 +41,6 @@ SettleOption = Annotated[
     float,
     typer.Option(help="Seconds that a file must stay unchanged before it is read."),
 ]
+FleetOption = Annotated[str | None, typer.Option(help="Only this fleet; by default every one.")]
+ByOption = Annotated[str | None, typer.Option(help="Who decides; by default the login name.")]
 VerboseOption = Annotated[bool, typer.Option("--verbose", help="Print the run's log as it goes.")]

@@ -6,6 +6,7 @@ import typer
 
 from flightlake.cli import options
 from flightlake.cli.running import print_summary, showing
+from flightlake.models.devices import CPU
 from flightlake.settings import TIME_LIMIT_S
 
 
@@ -18,6 +19,7 @@ def process(
     layout: options.LayoutOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
     time_limit: options.TimeLimitOption = TIME_LIMIT_S,
     verbose: options.VerboseOption = False,
 ) -> None:
@@ -26,6 +28,7 @@ def process(
 
     with showing("Processing", verbose):
         summary = flows.process(
-            paths, lake, profile, workers, scheduler, layout=layout, time_limit_s=time_limit
-        )
+            paths, lake, profile, workers, scheduler, layout=layout, time_limit_s=time_limit,
+            device=device,
+        )  # fmt: skip
     print_summary(summary, lake)

@@ -8,6 +8,7 @@ import typer
 from flightlake.cli import options, printing
 from flightlake.cli.models import FleetOption
 from flightlake.cli.query import FormatOption, OutOption, chosen_format, write_rows
+from flightlake.models.devices import CPU
 from flightlake.wording import counted
 
 
@@ -27,6 +28,7 @@ def search(
     lake: options.LakeOption = options.DEFAULT_LAKE,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
 ) -> None:
     """Find the stretches of the lake that are most like a given one."""
     form = chosen_format(form, out, lake)
@@ -35,7 +37,7 @@ def search(
     with printing.spinner("Searching"):
         result = flows.search(
             flight_id, start_s, end_s, lake, top=top, fleet=fleet, encoded=encoded,
-            workers=workers, scheduler=scheduler,
+            workers=workers, scheduler=scheduler, device=device,
         )  # fmt: skip
     write_rows(lambda fetch: fetch(result.as_relation()), form, out)
     if result.not_assessable:

@@ -25,6 +25,7 @@ class _Fields:
     layout: str | None = None
     workers: int | None = None
     scheduler: str | None = None
+    device: str | None = None
     settle: float | None = None
     time_limit: float | None = None
     cron: str | None = None

@@ -4,7 +4,8 @@ from datetime import date
 from pathlib import Path
 
 from flightlake.flows.runtime.lake_flow import lake_flow
-from flightlake.flows.runtime.run_context import RunOptions, open_run
+from flightlake.flows.runtime.options import RunOptions
+from flightlake.flows.runtime.run_context import open_run
 from flightlake.flows.steps import (
     analyze,
     commit,
@@ -16,6 +17,7 @@ from flightlake.flows.steps import (
 )
 from flightlake.lake.dates import Dates
 from flightlake.lake.summary import Summary
+from flightlake.models.devices import CPU
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
 from flightlake.tasks.planning.backfill import BackfillPlanner
@@ -35,12 +37,13 @@ def backfill(
     scheduler: str | None = None,
     settle_s: float = SETTLE_S,
     time_limit_s: float = TIME_LIMIT_S,
+    device: str = CPU,
 ) -> Summary:
     """Read the archive's flights from `first` to `last`, and refresh the lake's stale ones.
 
     `profile` and `layout` apply to the archive, or to the whole lake if none is named.
     """
-    options = RunOptions(workers, scheduler, time_limit_s, settle_s)
+    options = RunOptions(workers, scheduler, device, time_limit_s, settle_s)
     planner = BackfillPlanner(archive, lake, Dates(first, last), profile, layout)
     with open_run("backfill", lake, options) as run:
         for files in plan(run, lambda: planner.files(run.writer, run.pins)):

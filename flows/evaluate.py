@@ -6,13 +6,13 @@ from pathlib import Path
 from flightlake.errors import UsageError
 from flightlake.flows import training_steps as steps
 from flightlake.flows.runtime.lake_flow import lake_flow
-from flightlake.flows.runtime.task_calls import Opaque
-from flightlake.flows.runtime.workers import Needs, start_workers, worker_count
+from flightlake.flows.runtime.options import RunOptions
+from flightlake.flows.runtime.workers import Needs, start_workers
 from flightlake.lake.store import Store
+from flightlake.models.devices import AUTO
 from flightlake.tasks.planning.training import plan_scoring
 from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.scores import Evaluation
-from flightlake.tasks.training.sorties import for_scoring
 
 
 @lake_flow
@@ -29,17 +29,16 @@ def evaluate(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
+    device: str = AUTO,
 ) -> list[Evaluation]:
     """Score the current model beside its baselines: on `labels`, or else on simulated sorties."""
-    store = Store(lake)
+    options, store = RunOptions(workers, scheduler, device), Store(lake)
     asked = Request(task, store.root, seed=seed, target=target, methods=tuple(methods))
     plan = plan_scoring(asked, labels, fleet, complete)
 
-    with start_workers(worker_count(workers, steps.MOST_WORKERS), scheduler) as cluster:
+    with start_workers(options, steps.MOST_WORKERS) as cluster:
         cluster.check(Needs(store.root if store.exists() else None))
-        specs = [] if plan.requests[0].labels else for_scoring(sorties, seed)
-        simulated = steps.simulate(cluster, specs)
-        futures = [cluster.submit(steps.score, Opaque(each), simulated) for each in plan.requests]
+        futures = steps.submit_scoring(cluster, plan.requests, sorties, device)
         results = [steps.outcome_of(cluster, each)[0] for each in futures]
 
     by_fleet = zip((each.fleet for each in plan.requests), results, strict=True)

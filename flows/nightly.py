@@ -4,9 +4,11 @@ from pathlib import Path
 
 from flightlake.errors import UsageError
 from flightlake.flows.runtime.lake_flow import lake_flow
-from flightlake.flows.runtime.run_context import RunOptions, open_run
+from flightlake.flows.runtime.options import RunOptions
+from flightlake.flows.runtime.run_context import open_run
 from flightlake.flows.steps import analyze, commit, notify, plan, proximity, summarize
 from flightlake.lake.summary import Summary
+from flightlake.models.devices import CPU
 from flightlake.profile import Profile
 from flightlake.settings import SETTLE_S, TIME_LIMIT_S
 from flightlake.storage.locations import absolute
@@ -27,9 +29,10 @@ def nightly(
     scheduler: str | None = None,
     settle_s: float = SETTLE_S,
     time_limit_s: float = TIME_LIMIT_S,
+    device: str = CPU,
 ) -> Summary:
     """Read what is new or changed in the inboxes, whatever its date, and sum that up."""
-    options = RunOptions(workers, scheduler, time_limit_s, settle_s)
+    options = RunOptions(workers, scheduler, device, time_limit_s, settle_s)
     given = require_inboxes(inboxes)
     with open_run("nightly", lake, options) as run:
 

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from flightlake.flows.runtime.lake_flow import lake_flow
-from flightlake.flows.runtime.run_context import RunOptions, open_run
+from flightlake.flows.runtime.options import RunOptions
+from flightlake.flows.runtime.run_context import open_run
 from flightlake.flows.steps import analyze, commit, notify, plan, proximity, summarize
 from flightlake.lake.summary import Summary
+from flightlake.models.devices import CPU
 from flightlake.profile import Profile
 from flightlake.settings import TIME_LIMIT_S
 from flightlake.tasks.planning.decide import PROCESS
@@ -25,12 +27,13 @@ def process(
     *,
     layout: str | Path | None = None,
     time_limit_s: float = TIME_LIMIT_S,
+    device: str = CPU,
 ) -> Summary:
     """Bring the lake up to date with every file at or below `paths`, and sum all of them up.
 
     A file is read if it is new, changed or rejected, or if its results are stale.
     """
-    options = RunOptions(workers, scheduler, time_limit_s)
+    options = RunOptions(workers, scheduler, device, time_limit_s)
     found = find_jobs(as_list(paths), profile, layout)
     with open_run("process", lake, options) as run:
         run.tally.paths |= {file_of(each).path for each in found}

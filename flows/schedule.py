@@ -4,7 +4,7 @@ import os
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -17,11 +17,12 @@ from flightlake.flows.nightly import nightly, require_inboxes
 from flightlake.flows.runtime import connection
 from flightlake.flows.runtime.environment import NO_TELEMETRY, QUIET_CONSOLE, environment
 from flightlake.flows.runtime.logs import quiet_console
+from flightlake.flows.runtime.options import RunOptions
 from flightlake.flows.runtime.recipients import notify_variables, recipients_of
-from flightlake.flows.runtime.run_context import RunOptions
 from flightlake.flows.runtime.server import lasting_server
 from flightlake.lake.commit import open_writer
 from flightlake.lake.store import Store
+from flightlake.models.devices import CPU, require_device
 from flightlake.settings import CRON, SETTLE_S, TIME_LIMIT_S
 from flightlake.storage.locations import Location, absolute
 from flightlake.tasks.planning.files import Paths
@@ -50,11 +51,14 @@ def schedule(
     scheduler: str | None = None,
     settle_s: float = SETTLE_S,
     time_limit_s: float = TIME_LIMIT_S,
+    device: str = CPU,
     announce: Callable[[Serving], None] = lambda serving: None,
 ) -> None:
     """Run `nightly` by the cron until interrupted, on the user's server or one of our own."""
     # Whatever is wrong is better heard now than at two in the morning.
-    RunOptions(workers, scheduler, time_limit_s, settle_s)
+    options = RunOptions(workers, scheduler, device, time_limit_s, settle_s)
+    if not scheduler:
+        require_device(device)
     Profiles(profile, layout)
     recipients_of("nightly")
     next_run = _next_run(cron, timezone)
@@ -63,8 +67,7 @@ def schedule(
         "lake": str(Store(lake).root),
         "profile": profile and absolute(profile),
         "layout": layout and absolute(layout),
-        **{"workers": workers, "scheduler": scheduler},
-        **{"settle_s": settle_s, "time_limit_s": time_limit_s},
+        **asdict(options),
     }
     with open_writer(lake) as writer:
         root = writer.store.root

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flightlake.flows.runtime.lake_flow import lake_flow
+from flightlake.flows.runtime.options import RunOptions
 from flightlake.flows.runtime.task_calls import Opaque, call_task, edge_from, lake_task, result_of
-from flightlake.flows.runtime.workers import Needs, start_workers, worker_count
+from flightlake.flows.runtime.workers import Needs, start_workers
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
+from flightlake.models.devices import CPU, on_device
 from flightlake.tasks.fleet.search_results import SearchResult, merge_results
 
 if TYPE_CHECKING:
@@ -29,18 +31,22 @@ def search(
     encoded: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
+    device: str = CPU,
 ) -> SearchResult:
     """The `top` stretches of the lake, or of one fleet, that are most like the given one."""
     from flightlake.tasks.fleet.search import flight_batches, prepare_query, recorded_hours
 
-    opened = Lake(lake)
+    options, opened = RunOptions(workers, scheduler, device), Lake(lake)
     query = Opaque(prepare_query(opened, flight_id, start_s, end_s, top, encoded))
     batches = flight_batches(opened, fleet)
     worthwhile = int(sum(map(recorded_hours, batches)) / _HOURS_A_WORKER)
 
-    with start_workers(worker_count(workers, worthwhile), scheduler) as cluster:
+    with start_workers(options, worthwhile) as cluster:
         cluster.check(Needs(opened.path))
-        futures = [cluster.submit(_search, query, Opaque(each), gpu=False) for each in batches]
+        used = device if encoded else CPU  # The autoencoder is a search's only network.
+        futures = [
+            cluster.submit(_search, query, Opaque(each), used, gpu=encoded) for each in batches
+        ]
         states = [cluster.state_of(each) for each in futures]
 
     results = Opaque([result_of(each).content for each in states])
@@ -50,10 +56,13 @@ def search(
 
 
 @lake_task("search")
-def _search(query: Opaque["Query"], flights: Opaque[list[Row]]) -> Opaque[SearchResult]:
+def _search(
+    query: Opaque["Query"], flights: Opaque[list[Row]], device: str
+) -> Opaque[SearchResult]:
     from flightlake.tasks.fleet.search import search_flights
 
-    return Opaque(search_flights(query.content, flights.content))
+    with on_device(device):
+        return Opaque(search_flights(query.content, flights.content))
 
 
 @lake_task("merge")

@@ -20,13 +20,13 @@ from flightlake.flows.runtime.lake_flow import IncompleteRunError
 from flightlake.flows.runtime.run_context import RunContext
 from flightlake.flows.runtime.task_calls import Opaque, lake_task
 from flightlake.flows.runtime.workers import Needs, Workers
+from flightlake.imports import import_and_freeze
 from flightlake.lake.file_row import FileRow, Status
 from flightlake.lake.file_table import marked_to_read_again
 from flightlake.lake.staging import StagedFile
 from flightlake.lake.summary import Summary
 from flightlake.storage.locations import is_url
 from flightlake.tasks.fleet.notices import send_notices
-from flightlake.tasks.fleet.proximity import find_proximity
 from flightlake.tasks.planning.archives import completed_row
 from flightlake.tasks.planning.copying import without_files_being_copied
 from flightlake.tasks.planning.jobs import Job, ReadJob, Refreshed, RefreshPlan, Result
@@ -79,16 +79,15 @@ def analyze(run: RunContext, planned: Plan | RefreshPlan) -> Iterator[Staged]:
     if not (planned.jobs or files.split_archives or files.unreadable or files.touched):
         return
     workers, plan_task = _workers_for(run, planned.jobs), run.last_tasks
-    config = BatchConfig(
-        run.writer.store.root, run.writer.folder, run.pins, run.options.time_limit_s
-    )
+    lake, options = run.writer.store.root, run.options
+    config = BatchConfig(lake, run.writer.folder, run.pins, options.time_limit_s, options.device)
     ready = Staged([StagedFile(row) for row in files.unreadable], [], files.touched)
     ready.tasks += plan_task * bool(ready.results or ready.touched)
     run.last_tasks, failed = [], set[str]()
     done, total, last_commit = 0, sum(job.parts for job in planned.jobs), time.monotonic()
     _log_progress(done, total)
     try:
-        for batch in FanOut(workers, config, plan_task).run(planned.jobs):
+        for batch in FanOut(workers, config, plan_task).run(planned.jobs, _import_later_steps):
             ready.results += batch.results
             ready.tasks += batch.tasks
             failed |= {each.row.path for each in batch.results if isinstance(each, StagedFile)}
@@ -182,6 +181,8 @@ def _commit(run: RunContext, staged: Opaque[Staged]) -> int:
 
 @lake_task("proximity")
 def _proximity(run: RunContext) -> int:
+    from flightlake.tasks.fleet.proximity import find_proximity
+
     if flights := find_proximity(run.writer):
         logger.info("Compared %s with the other aircraft", counted(flights, "flight"))
     return flights
@@ -223,6 +224,11 @@ def _workers_for(run: RunContext, jobs: Sequence[Job]) -> Workers:
     some_folders = sorted({str(Path(each).parent) for each in local[:: len(local) // 20 + 1]})
     workers.check(Needs(run.writer.store.root, run.writer.folder, some_folders))
     return workers
+
+
+def _import_later_steps() -> None:
+    """While the workers are busy, rather than before they start or after they finish."""
+    import_and_freeze("pandas", "flightlake.tasks.fleet.proximity")
 
 
 def _log_progress(done: int, total: int) -> None:

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from prefect.client.schemas.objects import State
-
 from flightlake.errors import UsageError
 from flightlake.flows import training_steps as steps
 from flightlake.flows.runtime.lake_flow import lake_flow
-from flightlake.flows.runtime.run_context import RunOptions, open_run
+from flightlake.flows.runtime.options import RunOptions
+from flightlake.flows.runtime.run_context import open_run
 from flightlake.flows.runtime.task_calls import Opaque, edge_from, lake_task
-from flightlake.flows.runtime.workers import Needs, Workers
+from flightlake.flows.runtime.workers import Needs
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.store import Store
+from flightlake.models.devices import AUTO
 from flightlake.tasks.planning.training import TrainingPlan, plan_training
-from flightlake.tasks.training import sorties
 from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.scores import Trained
 
@@ -49,17 +48,21 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
+    device: str = AUTO,
 ) -> list[Outcome]:
     """Train on the lake's flights, store a version, and use it unless it scores worse."""
     (store := Store(lake)).require()
+    options = RunOptions(workers, scheduler, device)
     asked = Request(task, store.root, seed=seed, target=target, methods=tuple(methods))
-    with open_run("train", lake, RunOptions(workers, scheduler)) as run:
+    with open_run("train", lake, options) as run:
         plan = run.call(_plan, lambda: plan_training(asked, labels, fleet, complete, fresh))
         outcomes = [Outcome(name, note=why) for name, why in plan.skipped.items()]
 
         cluster = run.workers(steps.MOST_WORKERS)
         cluster.check(Needs(store.root))
-        futures = [_fit_and_compare(cluster, each, run.last_tasks) for each in plan.requests]
+        futures = [
+            steps.submit_training(cluster, each, device, run.last_tasks) for each in plan.requests
+        ]
 
         for request, future in zip(plan.requests, futures, strict=True):
             trained, state = steps.outcome_of(cluster, future)
@@ -72,15 +75,6 @@ def train(
             raise UsageError("; ".join(f"{o.fleet or 'no fleet'}: {o.note}" for o in outcomes))
         run.record.run.summary = {"Trained": ", ".join(versions)}
         return outcomes
-
-
-def _fit_and_compare(workers: Workers, request: Request, plan: Sequence[State]) -> Any:
-    if request.task == "forecast":
-        return workers.submit(steps.fit_and_compare_forecaster, Opaque(request), after=plan)
-    new = workers.submit(steps.fit, Opaque(request), after=plan)
-    # Teaching maneuvers changes no network, so nothing that was simulated can be forgotten.
-    frozen = steps.simulate(workers, [] if request.task == "maneuvers" else sorties.FROZEN, plan)
-    return workers.submit(steps.compare, Opaque(request), new, frozen)
 
 
 @lake_task("plan")

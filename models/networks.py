@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from flightlake.models.devices import current_device
 from flightlake.models.stored import Arrays
 from flightlake.numerics.arrays import Floats
 
@@ -17,8 +18,8 @@ BATCH, _GPU_BATCH = 512, 2048
 
 
 def pick_device(device: Device = None) -> torch.device:
-    """The device asked for; otherwise CUDA where there is one."""
-    return torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    """The device asked for; otherwise that of `on_device`, or else the CPU."""
+    return torch.device(device or current_device())
 
 
 def tensor(values: NDArray[Any], network: nn.Module) -> Tensor:

@@ -4,7 +4,7 @@ import logging
 import signal
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from multiprocessing import resource_tracker
@@ -22,8 +22,9 @@ from flightlake.errors import RunError, UsageError
 from flightlake.flows.runtime.environment import QUIET_CONSOLE, environment
 from flightlake.flows.runtime.interrupts import ctrl_c_deferred
 from flightlake.flows.runtime.watchdog import WorkerLostError
-from flightlake.flows.runtime.worker import WorkerSetup, build_versions, obstacle
+from flightlake.flows.runtime.worker import WorkerSetup, build_versions, missing_device, obstacle
 from flightlake.flows.runtime.workers import Needs
+from flightlake.models.devices import CPU
 
 _GPU = "GPU"
 # How long a cluster may be without workers, as while it restarts one or scales up.
@@ -37,7 +38,8 @@ class Cluster:
     client: Any
     server: str
     local: bool
-    # Once any worker has declared a GPU, tasks ask for one, and only such workers count.
+    device: str = CPU
+    # Once any worker declares a GPU, a run that may use one asks for it, and counts no others.
     on_gpus: bool = False
 
     @property
@@ -49,8 +51,8 @@ class Cluster:
         deadline = time.monotonic() + NO_WORKERS_S
         while True:
             workers = self._workers().values()
-            gpus = sum(min(w["nthreads"], int(w["resources"].get(_GPU, 0))) for w in workers)
-            self.on_gpus |= gpus > 0
+            gpus = sum(map(_gpu_slots, workers))
+            self.on_gpus |= gpus > 0 and self.device != CPU
             if slots := gpus if self.on_gpus else sum(each["nthreads"] for each in workers):
                 return slots
             if time.monotonic() > deadline:
@@ -61,7 +63,6 @@ class Cluster:
     def submit(
         self, step: Task[..., Any], *arguments: Any, after: Sequence[State] = (), gpu: bool = True
     ) -> Any:
-        """With `gpu`, the task goes to the workers that declare one, if any does."""
         # Prefect sends the flow's parameters with every task, and they may be thousands of paths.
         flow = FlowRunContext.get()
         with (
@@ -91,14 +92,21 @@ class Cluster:
         if self.local:
             return
         self.slots()
-        for worker, about in self._workers().items():
+        workers = self._workers()
+        for worker, about in workers.items():
             if 0 < (about.get("memory_limit") or 0) < _LEAST_MEMORY_BYTES:
                 raise RunError(
                     f"the worker {worker} may use only {about['memory_limit'] >> 20} MiB, and the "
                     "models alone take 600; start it with --memory-limit 2GiB or more"
                 )
-        asked = build_versions(), self.server, needs
-        for worker, answer in self.client.run(obstacle, *asked, on_error="return").items():
+        self._ask(list(workers), obstacle, build_versions(), self.server, needs)
+        with_gpu = [name for name, about in workers.items() if _gpu_slots(about)]
+        self._ask(with_gpu or list(workers), missing_device, self.device)
+
+    def _ask(self, workers: list[str], problem: Callable[..., str | None], *arguments: Any) -> None:
+        """Raises `RunError` if any of the workers says that it has the problem."""
+        answers = self.client.run(problem, *arguments, workers=workers, on_error="return")
+        for worker, answer in answers.items():
             if isinstance(answer, str):
                 raise RunError(f"the worker {worker} {answer}")
             if answer and not isinstance(answer, OSError):  # One that has just left is no matter.
@@ -112,6 +120,10 @@ class Cluster:
         except (OSError, AttributeError, RuntimeError):
             raise RunError("the Dask scheduler has stopped answering; run it again") from None
         return info["workers"]
+
+
+def _gpu_slots(worker: dict[str, Any]) -> int:
+    return min(worker["nthreads"], int(worker["resources"].get(_GPU, 0)))
 
 
 @contextmanager

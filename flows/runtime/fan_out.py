@@ -5,7 +5,7 @@ import queue
 import time
 import uuid
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -20,6 +20,7 @@ from flightlake.flows.runtime.watchdog import WorkerLostError, last_job, watchdo
 from flightlake.flows.runtime.workers import InThisProcess, Workers
 from flightlake.lake.model_store import Pins
 from flightlake.lake.store import Store
+from flightlake.models.devices import CPU, on_device
 from flightlake.tasks.planning.jobs import Job, OutOfMemory, Result
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class BatchConfig:
     folder: str
     pins: Pins
     time_limit_s: float
+    device: str = CPU
     # The watchdog ends the process of a job that hangs, which must never be the flow's own.
     watched: bool = True
 
@@ -54,7 +56,8 @@ def analyze_batch(
     from flightlake.tasks.ingest.staging import stage_jobs  # So that the flow never loads torch.
 
     run, staged = config.content, list[Result | OutOfMemory]()
-    with watchdog(Store(run.lake), trace) if run.watched else nullcontext() as dog:
+    watching = watchdog(Store(run.lake), trace) if run.watched else nullcontext()
+    with watching as dog, on_device(run.device):
         for number, job in enumerate(jobs.content):
             if dog:
                 dog.starting(number, run.time_limit_s + job.size_bytes / _SLOWEST_BYTES_A_SECOND)
@@ -94,13 +97,19 @@ class FanOut:
         self._ended = queue.SimpleQueue[tuple[str, float]]()
         self._deaths_between_jobs = 0
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[Finished]:
-        """Each batch as it ends. While none does, empty ones let the caller keep time."""
+    def run(
+        self, jobs: Sequence[Job], meanwhile: Callable[[], None] = lambda: None
+    ) -> Iterator[Finished]:
+        """Each batch as it ends. While none does, empty ones let the caller keep time.
+
+        `meanwhile` is called each time that the workers have all the work they can take.
+        """
         slots = self._workers.slots()
         waiting, suspects = deque(_batches(jobs, slots)), list[Job]()
         while waiting or self._in_flight:
             while waiting and len(self._in_flight) < 2 * slots and self._ended.empty():
                 self._submit(waiting.popleft())
+            meanwhile()
             outcome = self._next_outcome() or _BatchOutcome()
             if not outcome.finished.tasks:
                 slots = self._workers.slots()

@@ -3,49 +3,27 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from prefect import Task
 from prefect.client.schemas.objects import State
 
-from flightlake.errors import FlightlakeError, UsageError
+from flightlake.errors import FlightlakeError
 from flightlake.flows.runtime.interrupts import ctrl_c_restored
 from flightlake.flows.runtime.logs import logging_to
+from flightlake.flows.runtime.options import RunOptions
 from flightlake.flows.runtime.recipients import recipients_of
 from flightlake.flows.runtime.task_calls import call_task, edge_from, result_of
-from flightlake.flows.runtime.workers import (
-    ServerStarted,
-    Workers,
-    start_workers,
-    worker_count,
-)
+from flightlake.flows.runtime.workers import ServerStarted, Workers, start_workers
 from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.runs import RunRecord
-from flightlake.settings import TIME_LIMIT_S
 from flightlake.tasks.decisions.measuring import measure_decided
 from flightlake.tasks.fleet.notices import Recipients, send_failure
 from flightlake.tasks.planning.tally import RunTally
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    workers: int | None = None
-    scheduler: str | None = None
-    time_limit_s: float = TIME_LIMIT_S
-    # None takes each file as it is, even one that looks half copied.
-    settle_s: float | None = None
-
-    def __post_init__(self) -> None:
-        worker_count(self.workers)
-        if not 0 < self.time_limit_s <= 86_400:
-            raise UsageError("the time limit must be above 0 seconds, and at most a day")
-        if not 0 <= (self.settle_s or 0) <= 3600:
-            raise UsageError("the settling time must be from 0 seconds to an hour")
 
 
 class RunContext:
@@ -73,8 +51,7 @@ class RunContext:
 
     def workers(self, worthwhile: int) -> Workers:
         """As many as the options say, or else this many. They last until the run ends."""
-        count = worker_count(self.options.workers, worthwhile)
-        return self._stack.enter_context(start_workers(count, self.options.scheduler))
+        return self._stack.enter_context(start_workers(self.options, worthwhile))
 
 
 @contextmanager

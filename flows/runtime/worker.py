@@ -11,13 +11,14 @@ from collections.abc import Mapping
 
 from distributed import Worker, WorkerPlugin
 
-from flightlake.errors import FlightlakeError
+from flightlake.errors import FlightlakeError, UsageError
 from flightlake.flows.runtime.environment import NO_PREFECT_LOGS, NO_TELEMETRY
 from flightlake.flows.runtime.workers import Needs
 from flightlake.imports import import_and_freeze
 from flightlake.lake.model_store import Pins
 from flightlake.lake.schema import TABLES
 from flightlake.lake.store import Store
+from flightlake.models.devices import require_device
 from flightlake.storage.s3 import Url
 from flightlake.tasks.model_versions import versions_for
 from flightlake.versions import ANALYSIS_VERSION, DECODER_VERSION
@@ -84,6 +85,15 @@ def obstacle(versions: Mapping[str, str], server: str, needs: Needs) -> str | No
         pass  # It is there, and wants the credentials that come with each task.
     except OSError:
         return f"cannot reach Prefect at {server}; set PREFECT_API_URL to a server that it can"
+    return None
+
+
+def missing_device(device: str) -> str | None:
+    """In the same form as `obstacle`."""
+    try:
+        require_device(device)
+    except UsageError as error:
+        return str(error)
     return None
 
 

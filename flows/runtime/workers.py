@@ -1,26 +1,26 @@
 """Getting workers for a run: a Dask cluster, or this process itself."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from prefect import Task
 from prefect.client.schemas.objects import State
 
-from flightlake.errors import UsageError
 from flightlake.flows.runtime import connection
+from flightlake.flows.runtime.options import RunOptions
 from flightlake.flows.runtime.server import scratch_server
 from flightlake.flows.runtime.task_calls import call_task, result_of
+from flightlake.imports import import_and_freeze
+from flightlake.models.devices import require_device
 
 if TYPE_CHECKING:
     from flightlake.flows.runtime.cluster import Cluster
 
-IN_THIS_PROCESS = 0
 _SHARED: ContextVar["Cluster | None"] = ContextVar("shared cluster", default=None)
 
 
@@ -42,13 +42,16 @@ class Workers(Protocol):
     def submit(
         self, step: Task[..., Any], *arguments: Any, after: Sequence[State] = (), gpu: bool = True
     ) -> Any:
-        """A future of the task's final state. An argument may be one, or a list of them."""
+        """A future of the task's final state. An argument may be one, or a list of them.
+
+        `gpu` is false for a task that would leave a card idle, whatever the run's device.
+        """
 
     def state_of(self, future: Any) -> State:
         """It waits for the task's end. Raises `WorkerLostError` if its worker died."""
 
     def check(self, needs: Needs) -> None:
-        """Before any work starts, that each worker has this code, and can reach what it needs."""
+        """Before any work starts, that each worker has this code, and has what it needs."""
 
 
 class InThisProcess:
@@ -85,30 +88,22 @@ class ServerStarted(BaseException):
         self.stack = stack
 
 
-def cores() -> int:
-    """Those that this process may use, which in a container can be fewer than the machine's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def worker_count(asked: int | None, worthwhile: int = 1) -> int:
-    if asked is not None and asked < 0:
-        raise UsageError("workers must be 1 or more, or 0 to work in this process")
-    return min(cores(), worthwhile) if asked is None else asked
-
-
 @contextmanager
-def start_workers(count: int, scheduler: str | None) -> Iterator[Workers]:
-    """For a flow's function. See `LakeFlow` for why it may raise `ServerStarted`."""
-    if count == IN_THIS_PROCESS and not scheduler:
-        yield InThisProcess()
-        return
+def start_workers(options: RunOptions, worthwhile: int) -> Iterator[Workers]:
+    """As many as the options say, or else this many. See `LakeFlow` for `ServerStarted`."""
+    count = options.worker_count(worthwhile)
+    if not options.scheduler:
+        require_device(options.device)
+        if count == 0:
+            yield InThisProcess()
+            return
     needs_server = not connection.has_server()
     with ExitStack() as stack:
-        cluster = stack.enter_context(shared_cluster(count, scheduler))
+        cluster = stack.enter_context(shared_cluster(count, options.scheduler))
         if needs_server:
             raise ServerStarted(stack.pop_all())
         cluster.grow_to(count)
-        yield cluster
+        yield replace(cluster, device=options.device)
 
 
 @contextmanager
@@ -122,6 +117,7 @@ def shared_cluster(count: int, scheduler: str | None = None) -> Iterator["Cluste
         if server:
             stack.enter_context(connection.using(server))
         # Dask is imported and its workers start while the server does.
+        import_and_freeze("flightlake.flows.runtime.cluster")
         from flightlake.flows.runtime.cluster import dask_cluster
 
         cluster = stack.enter_context(dask_cluster(count, scheduler, connection.api_url()))

@@ -12,7 +12,7 @@ from flightlake.lake.model_store import Pins
 from flightlake.models.forecast.forecaster import Forecaster
 from flightlake.models.maneuvers.model import ManeuverModel
 from flightlake.models.maneuvers.taught import Taught
-from flightlake.models.networks import Device
+from flightlake.models.networks import Device, pick_device
 from flightlake.models.phases.cart import Tree
 from flightlake.models.states.srbm_gp import StateModel
 from flightlake.models.stored import Weights
@@ -40,7 +40,7 @@ def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
     def path(task: str) -> Location:
         return pins.of(task, fleet) or model_file(task)
 
-    forecaster = pins.of("forecast", fleet)
+    device, forecaster = pick_device(device), pins.of("forecast", fleet)
     with _LOAD_LOCK:
         return Models(
             _loaded(Tree, path("phases")),
@@ -60,7 +60,7 @@ def _maneuver_model(version: Location | None, device: Device) -> ManeuverModel:
 
 @cache
 def _loaded(kind: Any, path: Location, *device: Device) -> Any:
-    """A version never changes, so each process loads it once."""
+    """A version never changes, so each process loads it once for each device."""
     try:
         return kind.load(Weights.load(path), *device)
     except (OSError, SafetensorError) as error:

@@ -15,6 +15,7 @@ from flightlake.lake.file_table import as_table
 from flightlake.lake.model_store import Pins
 from flightlake.lake.rows import from_rows
 from flightlake.lake.schema import TABLES
+from flightlake.models.devices import CPU, on_device
 from flightlake.models.networks import Device
 from flightlake.profile import Profile, profile_from_dict
 from flightlake.storage.locations import Listed
@@ -50,12 +51,13 @@ def analyze(
         job = job_for(Listed("(a DataFrame)"), Profiles(profile or Profile(), layout))
         stream = io.BytesIO(_as_parquet(path))
     outcomes: list[FileOutcome[Tables]]
-    if isinstance(job, FileRow):
-        outcomes = [FileOutcome(job, [])]
-    elif stream:
-        outcomes = list(read_stream(job, stream, pins, dict, device))
-    else:
-        outcomes = list(read_file(job, pins, dict, device))
+    with on_device(str(device or CPU)):
+        if isinstance(job, FileRow):
+            outcomes = [FileOutcome(job, [])]
+        elif stream:
+            outcomes = list(read_stream(job, stream, pins, dict, None))
+        else:
+            outcomes = list(read_file(job, pins, dict))
     for each in (each for each in outcomes if each.traceback):
         logger.error("%s met a bug:\n%s", each.row.path, each.traceback)
     parts = [
