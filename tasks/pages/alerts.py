@@ -1,5 +1,6 @@
 """The queue of alerts."""
 
+import math
 from dataclasses import replace
 
 from flightlake.lake import Lake
@@ -16,17 +17,22 @@ def alerts_page(
 ) -> Page:
     status = "dismissed" if dismissed else "alert"
     found, total = worst_occurrences(lake, selection, paging.sql, status, event)
+    if not total and paging.page > 1:
+        # The last page's alerts have all been dismissed, but earlier pages may hold more.
+        _, total = worst_occurrences(lake, selection, "limit 1", status, event)
+        paging = replace(paging, page=max(math.ceil(total / paging.size), 1))
+        found, total = worst_occurrences(lake, selection, paging.sql, status, event)
     dismissals = lake.tuples(f"""
         select event_id, decision_id from decisions
         where action = 'dismiss' and {among(each.flight["flight_id"] for each in found)}
     """)
 
-    def in_full(each: Occurrence) -> Occurrence:
+    def with_plot_and_dismissals(each: Occurrence) -> Occurrence:
         ids = {row["event_id"] for row in each.events if row["dismissed"]}
         own = [decision_id for event_id, decision_id in dismissals if event_id in ids]
         return replace(each, dismissals=own, plot=alert_plot(lake, each.flight, each.events[0]))
 
-    occurrences = list(map(in_full, found))
+    occurrences = list(map(with_plot_and_dismissals, found))
     plots = [each.plot for each in occurrences if each.plot]
     kinds = lake.tuples(f"select distinct event from {events('true')} where {status} order by 1")
     return Page(
