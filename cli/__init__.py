@@ -8,12 +8,11 @@ from typing import Annotated
 import typer
 
 from flightlake.cli.backfill import backfill
+from flightlake.cli.decisions import dismiss, undo
 from flightlake.cli.decode import decode
-from flightlake.cli.demo import demo, simulate
-from flightlake.cli.dismiss import dismiss, undo
+from flightlake.cli.demo import demo
 from flightlake.cli.export import export
 from flightlake.cli.inspect import inspect
-from flightlake.cli.learning import evaluate, train
 from flightlake.cli.models import models
 from flightlake.cli.nightly import nightly, schedule
 from flightlake.cli.pages import report, review
@@ -24,7 +23,9 @@ from flightlake.cli.remove import remove
 from flightlake.cli.rules import rules
 from flightlake.cli.search import search
 from flightlake.cli.serve import serve
+from flightlake.cli.simulate import simulate
 from flightlake.cli.status import status
+from flightlake.cli.training import evaluate, train
 from flightlake.errors import FlightlakeError, UsageError
 from flightlake.settings import load_settings
 

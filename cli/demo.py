@@ -1,7 +1,6 @@
-"""`flightlake demo` and `flightlake simulate`."""
+"""`flightlake demo`."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,6 @@ from flightlake.cli import options
 from flightlake.cli.query import query_table
 from flightlake.cli.running import print_summary, showing
 from flightlake.errors import UsageError
-from flightlake.wording import counted
 
 _FINDS = """
 select maneuver, count(*) as found, round(avg(m.end_s - m.start_s)) as seconds,
@@ -24,11 +22,6 @@ _NEXT = (
     "select flight_id, time_s, severity, summary from events where alert",
     "select horizon_s, avg(abs(predicted - actual)) as miss_deg from forecasts group by 1",
 )
-
-
-class Format(StrEnum):
-    csv = "csv"
-    arinc717 = "arinc717"
 
 
 def demo(
@@ -48,6 +41,7 @@ def demo(
         raise UsageError(f"the lake {lake} holds real flights; give the demo its own with --lake")
     print(f"Flying a simulated fleet into {out}", flush=True)
     simulated = write_demo(out)
+    # The last three are the airliner's, and of those the last is not routine.
     recordings = simulated[:-3] + as_raw_dumps(out, simulated[-3:])
     print(
         "Processing it, and training the airliner's forecaster on its routine flights\n", flush=True
@@ -61,7 +55,14 @@ def demo(
             )
         summary = flows.process(recordings, lake)
     print_summary(summary, lake)
-    print(f"\n{query_table(_FINDS, lake)}\n\nTry next:")
+    print(f"\n{query_table(_FINDS, lake)}\n")
+    _print_suggestions(lake)
+
+
+def _print_suggestions(lake: str) -> None:
+    from flightlake.lake import Lake
+
+    print("Try next:")
     where = "" if lake == options.DEFAULT_LAKE else f" --lake {shlex.quote(str(lake))}"
     aerobatic = Lake(lake).query("select flight_id from flights where fleet = 'T37'").flight_id[0]
     print(f"  flightlake report {aerobatic} --out flight.html{where}")
@@ -69,27 +70,3 @@ def demo(
     for sql in _NEXT:
         print(f'  flightlake query "{sql}"{where}')
     print("  flightlake process /path/to/your/logs --lake my-lake")
-
-
-def simulate(
-    out: Annotated[Path, typer.Option(help="The folder for recordings, profiles and labels.csv.")],
-    sorties: Annotated[int, typer.Option(min=1, help="How many to fly.")] = 8,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed flies the same sorties.")] = 0,
-    aircraft: Annotated[
-        list[str] | None, typer.Option(help="A type to fly; repeat it for more. By default all.")
-    ] = None,
-    form: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="What the recorders write.")
-    ] = Format.csv,
-    lake: options.LakeOption = options.DEFAULT_LAKE,
-) -> None:
-    """Write labelled recordings from the flight-dynamics model."""
-    from flightlake.simulator import AIRCRAFT, write_fleet
-    from flightlake.tasks.raw_dumps import as_raw_dumps
-
-    for name in set(aircraft or ()) - AIRCRAFT.keys():
-        raise UsageError(f"there is no aircraft '{name}'; choose from {', '.join(AIRCRAFT)}")
-    recordings = write_fleet(out, sorties, seed, aircraft)
-    if form is Format.arinc717:
-        recordings = as_raw_dumps(out, recordings)
-    print(f"Wrote {counted(len(recordings), 'recording')} and labels.csv to {out}")

@@ -1,7 +1,8 @@
 """`flightlake models`: list, switch and roll back the lake's model versions."""
 
+import json
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,6 +10,9 @@ from flightlake.cli import options, printing
 from flightlake.errors import UsageError
 from flightlake.lake.model_store import EVERY_FLEET, SHIPPED_VERSION
 from flightlake.wording import counted
+
+if TYPE_CHECKING:
+    from flightlake.lake import Lake
 
 
 class Task(StrEnum):
@@ -25,7 +29,8 @@ class Action(StrEnum):
     rollback = "rollback"
 
 
-FleetOption = Annotated[str | None, typer.Option(help="Only this fleet; by default every one.")]
+# No forecaster ships.
+_SHIPPED = {f"{task}-{SHIPPED_VERSION}": task for task in Task if task is not Task.forecast}
 
 
 def models(
@@ -34,47 +39,52 @@ def models(
         str,
         typer.Argument(help="A version to show or use, or a task to roll back."),
     ] = "",
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """List, show, switch and roll back model versions."""
-    import json
-
     from flightlake.lake import Lake
 
-    store = Lake(lake).models
-    versions, task = store.versions(), name.partition("-")[0]
-    if fleet is not None and action is Action.use:
-        Lake(lake).require_fleet(fleet)
-    if action is Action.list:
-        print(_listing(versions, store.current()))
-    elif action is Action.rollback:
-        if name not in Task.__members__:
-            raise UsageError(f"name the task to roll back: {', '.join(Task)}")
-        whose = store.only_fleet(name) if fleet is None else fleet
-        version = store.roll_back(name, whose)
-        print(printing.printable(f"{name.capitalize()} for {fleet_name(whose)}: now {version}."))
-    elif (
-        action is Action.use
-        and task in (Task.maneuvers, Task.phases, Task.states)
-        and name == f"{task}-{SHIPPED_VERSION}"
-    ):
-        store.switch(task, fleet or EVERY_FLEET, SHIPPED_VERSION)
-        print(
-            printing.printable(
-                f"The shipped {task} model is now current for {fleet_name(fleet or EVERY_FLEET)}."
+    opened = Lake(lake)
+    match action:
+        case Action.list:
+            print(_listing(opened.models.versions(), opened.models.current()))
+        case Action.show if name in _SHIPPED:
+            print(
+                "It comes with flightlake, was trained on simulated flights, and is in the manual."
             )
-        )
-    elif name == f"{task}-{SHIPPED_VERSION}" and task in Task.__members__.keys() - {"forecast"}:
-        print("It comes with flightlake, was trained on simulated flights, and is in the manual.")
-    elif name not in versions:
-        raise UsageError(f"there is no version '{name}'; `flightlake models` lists them")
-    elif action is Action.use:
-        whose = versions[name]["fleet"] if fleet is None else fleet
-        store.switch(task, whose, name)
-        print(printing.printable(f"{name} is now current for {fleet_name(whose)}."))
-    else:
-        print(json.dumps(versions[name], indent=2))
+        case Action.show:
+            print(json.dumps(_about(opened, name), indent=2))
+        case Action.use:
+            print(printing.printable(_use(opened, name, fleet)))
+        case Action.rollback:
+            print(printing.printable(_roll_back(opened, name, fleet)))
+
+
+def _about(lake: "Lake", version: str) -> dict[str, Any]:
+    if version not in (versions := lake.models.versions()):
+        raise UsageError(f"there is no version '{version}'; `flightlake models` lists them")
+    return versions[version]
+
+
+def _use(lake: "Lake", version: str, fleet: str | None) -> str:
+    if fleet is not None:
+        lake.require_fleet(fleet)
+    if task := _SHIPPED.get(version):
+        whose = fleet or EVERY_FLEET
+        lake.models.switch(task.value, whose, SHIPPED_VERSION)
+        return f"The shipped {task} model is now current for {fleet_name(whose)}."
+    about = _about(lake, version)
+    whose = about["fleet"] if fleet is None else fleet
+    lake.models.switch(about["task"], whose, version)
+    return f"{version} is now current for {fleet_name(whose)}."
+
+
+def _roll_back(lake: "Lake", task: str, fleet: str | None) -> str:
+    if task not in Task.__members__:
+        raise UsageError(f"name the task to roll back: {', '.join(Task)}")
+    whose = lake.models.only_fleet(task) if fleet is None else fleet
+    return f"{task.capitalize()} for {fleet_name(whose)}: now {lake.models.roll_back(task, whose)}."
 
 
 def fleet_name(fleet: str) -> str:
@@ -91,9 +101,7 @@ def _listing(versions: dict[str, dict[str, Any]], current: dict[tuple[str, str],
         )
 
     rows = [
-        (f"{task}-{SHIPPED_VERSION}", "", "simulated", "", users(task, SHIPPED_VERSION))
-        for task in Task
-        if task != "forecast"
+        (name, "", "simulated", "", users(task, SHIPPED_VERSION)) for name, task in _SHIPPED.items()
     ]
     for version, about in versions.items():
         scored = "no flight held out"

@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options, printing
-from flightlake.cli.dismiss import print_decisions
+from flightlake.cli.decisions import print_decisions
 from flightlake.errors import UsageError
 
 OutOption = Annotated[Path, typer.Option(help="The HTML file to write.")]
-FleetOption = Annotated[str | None, typer.Option(help="Only this fleet's flights.")]
 
 
 def report(
@@ -19,7 +18,7 @@ def report(
         str | None, typer.Argument(help="The flight to debrief. Without it, the fleet's page.")
     ] = None,
     out: OutOption = Path("report.html"),
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     month: Annotated[
         str | None, typer.Option(help="The safety report of this month, as 2026-05.")
     ] = None,
@@ -41,7 +40,7 @@ def review(
     labels: Annotated[
         Path | None, typer.Option(help="Labels not yet applied, to skip and to save again.")
     ] = None,
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     flight: Annotated[
         list[str] | None, typer.Option(help="Only this flight; repeat it for more.")
     ] = None,
@@ -58,7 +57,8 @@ def review(
     if apply:
         from flightlake.tasks.decisions import Decider
 
-        return print_decisions(Decider(lake).apply_labels(apply))
+        print_decisions(Decider(lake).apply_labels(apply))
+        return
     from flightlake.tasks import pages
 
     def page() -> str:
@@ -67,7 +67,7 @@ def review(
                 lake, fleet=fleet, flights=flight or (), labels=labels, count=count, search=search
             )
 
-    return _write(out, lake, page)
+    _write(out, lake, page)
 
 
 def _write(out: Path, lake: str | Path, page: Callable[[], str]) -> None:

@@ -39,18 +39,22 @@ class _Terminal(logging.Handler):
 def showing(doing: str, verbose: bool) -> Iterator[None]:
     """What a flow is doing, while it runs inside this."""
     logger = logging.getLogger("flightlake")
-    logger.setLevel(logging.DEBUG)
-    logger.propagate = False
+    level, propagate, handlers = logger.level, logger.propagate, logger.handlers
     with _progress(doing) as show_progress:
-        logger.handlers = [_Terminal(show_progress, verbose)]
-        yield
+        logger.setLevel(logging.DEBUG)
+        logger.propagate, logger.handlers = False, [_Terminal(show_progress, verbose)]
+        try:
+            yield
+        finally:
+            logger.setLevel(level)
+            logger.propagate, logger.handlers = propagate, handlers
 
 
 @contextmanager
 def _progress(doing: str) -> Iterator[Callable[[int, int], None]]:
     """A bar in a terminal, and in a log a line each minute."""
     if not sys.stderr.isatty():
-        yield _Lines(doing)
+        yield _ProgressLines(doing)
         return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -61,7 +65,7 @@ def _progress(doing: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-class _Lines:
+class _ProgressLines:
     def __init__(self, doing: str) -> None:
         self._doing = doing
         self._started = self._shown = time.monotonic()

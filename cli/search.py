@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options, printing
-from flightlake.cli.models import FleetOption
 from flightlake.cli.query import FormatOption, OutOption, chosen_format, write_rows
 from flightlake.models.devices import CPU
 from flightlake.wording import counted
@@ -19,7 +18,7 @@ def search(
     ],
     end_s: Annotated[float, typer.Option("--to", help="Where it ends.")],
     top: Annotated[int, typer.Option(help="How many stretches to give.")] = 10,
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     encoded: Annotated[
         bool, typer.Option("--encoded", help="Compare the autoencoder's series, as the paper does.")
     ] = False,

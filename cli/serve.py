@@ -14,9 +14,7 @@ def serve(
     page_port: Annotated[
         int, typer.Option("--port", min=0, max=65535, help="The port; 0 takes any free one.")
     ] = 4280,
-    by: Annotated[
-        str | None, typer.Option(help="Who is deciding; by default your login name.")
-    ] = None,
+    by: options.ByOption = None,
 ) -> None:
     """Serve the lake's pages on this computer, to read, correct and sign off."""
     from flightlake.tasks.pages.server import Server

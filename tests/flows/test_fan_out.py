@@ -1,5 +1,7 @@
 """Which file is held at fault when a worker fails, with each failure scripted by input."""
 
+import json
+import math
 from collections import Counter
 from concurrent.futures import Future
 from types import SimpleNamespace
@@ -12,6 +14,7 @@ from flightlake.flows.runtime import cluster, worker
 from flightlake.flows.runtime.fan_out import BatchConfig, FanOut
 from flightlake.flows.runtime.task_calls import Opaque
 from flightlake.flows.runtime.watchdog import WorkerLostError
+from flightlake.flows.runtime.workers import Needs
 from flightlake.lake.dates import Dates
 from flightlake.lake.file_row import FileInfo, Status
 from flightlake.lake.model_store import Pins
@@ -46,9 +49,8 @@ class ScriptedWorkers:
             if self.how == "memory":
                 staged.append(OutOfMemory(each))
                 continue
-            (config.content.lake / trace).write_text(
-                f"{number}\n" + "Timeout" * (self.how == "hung")
-            )
+            note = {"job": number, "hung_after": 0 if self.how == "hung" else math.inf}
+            (config.content.lake / trace).write_text(json.dumps(note))
             future.set_exception(WorkerLostError())
             return future
         future.set_result(Completed(data=Opaque(staged)))
@@ -83,7 +85,7 @@ def test_a_run_does_not_wait_for_ever_for_its_gpu_workers(monkeypatch):
     monkeypatch.setattr(cluster, "NO_WORKERS_S", 0)
     scheduler = SimpleNamespace(address="a", identity=None)
     client = SimpleNamespace(scheduler=scheduler, sync=lambda *a, **k: {"workers": workers})
-    theirs = cluster.Cluster(client, "", local=False)
+    theirs = cluster.Cluster(client, "", local=False, device="cuda")
     assert theirs.slots() == 1
     del workers["b"]
     with pytest.raises(RunError, match="no GPU workers left"):
@@ -96,10 +98,10 @@ def test_a_worker_with_too_little_memory_is_named_before_any_file_is_blamed():
         scheduler=SimpleNamespace(identity=None), sync=lambda *a, **k: {"workers": workers}
     )
     with pytest.raises(RunError, match="tcp://small may use only 640 MiB"):
-        cluster.Cluster(client, "", local=False).check([])
+        cluster.Cluster(client, "", local=False).check(Needs(None))
 
 
 @pytest.mark.parametrize("part", ["decoder", "analysis", "schema", "shipped weights"])
 def test_a_worker_of_another_build_is_refused(part):
     theirs = worker.build_versions() | {part: "other"}
-    assert f"differs in its {part};" in worker.obstacle(theirs, "", [], [])
+    assert f"differs in its {part};" in worker.obstacle(theirs, "", Needs(None))

@@ -5,14 +5,18 @@ import json
 import os
 import signal
 import sys
-from contextlib import nullcontext
+import time
+from contextlib import ExitStack, nullcontext
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
-from lakes import nightly, run
+from lakes import backfill, nightly, run
 from lessons import lesson, swell
 from prefect import flow
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 from prefect_api import ask
 from processes import wait_for
 from pydantic import BaseModel, field_serializer
@@ -20,6 +24,7 @@ from synthetic import dated
 
 from flightlake import flows
 from flightlake.flows.runtime.connection import using
+from flightlake.flows.runtime.server import scratch_server
 from flightlake.lake import Lake
 from flightlake.lake.commit import Writer
 from flightlake.tasks.analysis import pipeline
@@ -187,11 +192,16 @@ class Interrupted(BaseModel):
         signal.raise_signal(signal.SIGINT)
 
 
-@pytest.mark.parametrize("moment", ["commit", "read"])
-def test_ctrl_c_inside_pydantic_is_still_ctrl_c(deliver, lake, monkeypatch, request, moment):
+@pytest.fixture
+def interruptible():
     # A shell starts a background job with the signal ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("moment", ["commit", "read"])
+def test_ctrl_c_inside_pydantic_is_still_ctrl_c(deliver, lake, monkeypatch, interruptible, moment):
     real = getattr(Writer, moment)
     monkeypatch.setattr(
         Writer, moment, lambda *a, **k: Interrupted().model_dump() and real(*a, **k)
@@ -199,3 +209,27 @@ def test_ctrl_c_inside_pydantic_is_still_ctrl_c(deliver, lake, monkeypatch, requ
     with pytest.raises(KeyboardInterrupt):
         nightly(deliver("a.csv"), lake, settle_s=0)
     assert status(lake).runs[0].status == "interrupted"
+
+
+def test_ctrl_c_as_the_server_dies_leaves_nothing_retrying(
+    deliver, lake, monkeypatch, interruptible
+):
+    running, senders, commit = ExitStack(), [], Writer.commit
+    monkeypatch.setattr("prefect.client.base.time", clock := Mock(wraps=time, sleep=Mock()))
+
+    def commit_as_the_server_dies(writer, staged):
+        for service in (EventsWorker, APILogWorker):
+            senders.append(service.instance()._task)
+        running.close()
+        signal.raise_signal(signal.SIGINT)
+        commit(writer, staged)
+
+    monkeypatch.setattr(Writer, "commit", commit_as_the_server_dies)
+    with running, using(server := running.enter_context(scratch_server())):
+        server.wait_until_up()
+        with pytest.raises(KeyboardInterrupt):
+            backfill(deliver("a.csv"), lake, settle_s=0)
+    # Python would wait for these at exit.
+    wait_for(lambda: all(each.done() for each in senders), 5)
+    assert not clock.sleep.called
+    assert (status(lake).flights, status(lake).runs[0].status) == (1, "interrupted")

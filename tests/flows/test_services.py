@@ -87,7 +87,7 @@ def tasks_done(client):
     return client.run(lambda dask_worker: dask_worker.state.executed_count)
 
 
-def test_a_users_cluster_gives_the_same_lake_and_its_gpu_worker_takes_the_work(
+def test_a_users_cluster_gives_the_same_lake_and_its_gpu_worker_takes_the_work_for_a_card(
     cluster, served, deliver, inbox, lake, tmp_path
 ):
     def run_on_cluster(command, **variables):
@@ -119,7 +119,7 @@ def test_a_users_cluster_gives_the_same_lake_and_its_gpu_worker_takes_the_work(
     cluster.run(declare, workers=[gpu])
     for day in range(12, 18):
         deliver(f"{day}.csv", day)
-    assert run_on_cluster("nightly", **served.variables) == {gpu}
+    assert run_on_cluster("nightly", FLIGHTLAKE_DEVICE="auto", **served.variables) == {gpu}
     assert contents(Lake(lake)) == contents(ingest(tmp_path / "alone", inbox))
     artifacts = ask(served, "artifacts/filter", limit=50)
     assert any("Files: 6 processed" in each["data"] for each in artifacts)

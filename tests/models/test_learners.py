@@ -5,7 +5,6 @@ from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
 from flightlake.models.maneuvers.autoencoder import Autoencoder
-from flightlake.models.networks import pick_device
 from flightlake.models.phases.cart import Tree
 from flightlake.models.states.gp import MOST_POINTS, GaussianProcess
 from flightlake.models.states.srbm import SparseRBMStack
@@ -72,8 +71,3 @@ def test_the_autoencoder_keeps_what_differs_between_sequences(rng):
     sequences = hidden[..., None] * np.array([1, -1, 0.5, 0, 1])
     autoencoder.fit(sequences)
     assert abs(np.corrcoef(autoencoder.encode(sequences).ravel(), hidden.ravel())[0, 1]) > 0.95
-
-
-def test_cuda_is_chosen_where_it_is_there(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert (pick_device().type, pick_device("cpu").type) == ("cuda", "cpu")

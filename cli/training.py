@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from flightlake.cli import options, printing, trained
-from flightlake.cli.models import FleetOption, Task, fleet_name
+from flightlake.cli.models import Task, fleet_name
 from flightlake.cli.running import showing
 from flightlake.models.devices import AUTO
+
+if TYPE_CHECKING:
+    from flightlake.flows.train import Outcome
 
 TaskArgument = Annotated[Task, typer.Argument(case_sensitive=False)]
 LabelsOption = Annotated[Path | None, typer.Option(help="A CSV of file,start_s,end_s,label.")]
@@ -26,7 +29,7 @@ SeedOption = Annotated[int, typer.Option(min=0)]
 def train(
     task: TaskArgument,
     labels: LabelsOption = None,
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     complete: CompleteOption = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Learn from these labels alone.")] = False,
     target: TargetOption = "flight_path_deg",
@@ -48,31 +51,35 @@ def train(
             device=device,
         )  # fmt: skip
     for each in outcomes:
-        whose = printing.printable(fleet_name(each.fleet))
-        if each.about is None:
-            print(f"Nothing trained for {whose}: {printing.printable(each.note)}.")
-            continue
-        if each.about["scores"]:
-            print(f"Scored on {each.about['scored_on']}:\n{_table(each.about['scores'])}")
-        if "changes" in each.about:
-            parts = trained.learned(each.about), trained.changes(each.about["changes"])
-            print(*filter(None, parts), sep="\n", end="\n\n")
-        for category, limits in each.about["settings"].get("limits", {}).items():
-            raised = ", ".join(f"{name} {limit:.3g}" for name, limit in limits.items())
-            print(f"Limits raised for routine {category} flying: {raised or 'none'}.")
-        if task.value == "maneuvers":
-            print("Your decisions are in the lake already, whichever version is used.")
-        if each.current:
-            print(f"{each.version} is now current for {whose}; later runs use it.\n")
-        else:
-            print(f"{each.version} scored worse, so it is stored but not used. To use it anyway:")
-            print(f"  flightlake models use {each.version}\n")
+        _print_outcome(task, each)
+
+
+def _print_outcome(task: Task, outcome: "Outcome") -> None:
+    whose = printing.printable(fleet_name(outcome.fleet))
+    if outcome.about is None:
+        print(f"Nothing trained for {whose}: {printing.printable(outcome.note)}.")
+        return
+    if outcome.about["scores"]:
+        print(f"Scored on {outcome.about['scored_on']}:\n{_table(outcome.about['scores'])}")
+    if "changes" in outcome.about:
+        parts = trained.learned(outcome.about), trained.changes(outcome.about["changes"])
+        print(*filter(None, parts), sep="\n", end="\n\n")
+    for category, limits in outcome.about["settings"].get("limits", {}).items():
+        raised = ", ".join(f"{name} {limit:.3g}" for name, limit in limits.items())
+        print(f"Limits raised for routine {category} flying: {raised or 'none'}.")
+    if task is Task.maneuvers:
+        print("Your decisions are in the lake already, whichever version is used.")
+    if outcome.current:
+        print(f"{outcome.version} is now current for {whose}; later runs use it.\n")
+    else:
+        print(f"{outcome.version} scored worse, so it is stored but not used. To use it anyway:")
+        print(f"  flightlake models use {outcome.version}\n")
 
 
 def evaluate(
     task: TaskArgument,
     labels: LabelsOption = None,
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     complete: CompleteOption = False,
     sorties: Annotated[
         int, typer.Option(min=4, help="How many to simulate, where no labels are given.")

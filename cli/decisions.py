@@ -19,7 +19,7 @@ def dismiss(
     occurrence: Annotated[
         bool, typer.Option("--occurrence", help="Also the alerts that happened with them.")
     ] = False,
-    by: Annotated[str | None, typer.Option(help="Who decides; by default the login name.")] = None,
+    by: options.ByOption = None,
     lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Keep events in the lake, but no longer as alerts."""
