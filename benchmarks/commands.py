@@ -27,7 +27,10 @@ def rows(scratch, log):
     yield "Prefect's own start, with an empty flow", empty_s, ""
     one_s = min(wall_s(COMMAND, "process", log, "--lake", scratch / f"one{n}") for n in range(3))
     yield "`process` on one flight", one_s, ""
-    yield under("the difference", one_s - empty_s, 5)
+    yield under("the difference", one_s - empty_s, 3.6)
+    no_kernels = {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
+    first_s = wall_s(COMMAND, "process", log, "--lake", scratch / "first", **no_kernels)
+    yield under("the first run after installing, over later ones", first_s - one_s, 8)
     fleet, lake = copies(log, scratch / "fleet", 200), scratch / "many"
     yield "`process` on 200 flights", wall_s(COMMAND, "process", fleet, "--lake", lake), ""
     yield "again, with nothing new", wall_s(COMMAND, "process", fleet, "--lake", lake), ""

@@ -1,4 +1,4 @@
-# One image for the schedule, the Prefect server, the Dask scheduler and its workers, which must
+# The image of the schedule, the Prefect server, the Dask scheduler and its workers, which must
 # all run the same code. From the repository's root:  docker build -f infra/Dockerfile .
 FROM python:3.11-slim-bookworm
 

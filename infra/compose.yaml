@@ -1,9 +1,13 @@
 # INBOX=/srv/logs LAKE=/srv/lake SECRET=name:password docker compose -f infra/compose.yaml up --detach
-# Add --profile gpu for a worker on an NVIDIA card.
+#
+# --profile gpu adds workers on an NVIDIA card, which take all training. They do analysis on the
+# processor like the others, unless DEVICE=cuda sends all of it to them and their card.
+#
+# With LAKE_URL=s3://bucket/prefix the lake is there, and LAKE holds only Prefect's database.
 name: flightlake
 
+# No service names its image, since two builds of one tag can collide. They share their layers.
 x-flightlake: &flightlake
-  image: flightlake
   build:
     context: ..
     dockerfile: infra/Dockerfile
@@ -17,6 +21,15 @@ x-environment: &environment
   PREFECT_UI_URL: http://127.0.0.1:4200
   # Dask's default has malloc hand every array back to the system, at great cost.
   MALLOC_TRIM_THRESHOLD_: "268435456"
+  # Those of these that are set are passed on.
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_REGION:
+  AWS_DEFAULT_REGION:
+  AWS_ENDPOINT_URL:
+  AWS_ENDPOINT_URL_S3:
+  FLIGHTLAKE_LAKE: ${LAKE_URL:-/lake}
 
 x-volumes: &volumes
   - ${INBOX:?set INBOX to the folder of recordings}:/inbox:ro
@@ -45,9 +58,13 @@ services:
     <<: *flightlake
     command: dask scheduler --port 8786 --no-dashboard --dashboard-address 127.0.0.1:8787
 
+  # The limit is for each worker. Dask's own, the machine's memory over its cores, can be less than
+  # the 2 GB that a worker needs for a long flight.
   worker:
     <<: *flightlake
-    command: dask worker tcp://scheduler:8786 --nworkers ${WORKERS:-2} --nthreads 1 --no-dashboard
+    command: >-
+      dask worker tcp://scheduler:8786 --nworkers ${WORKERS:-2} --nthreads 1 --no-dashboard
+      --memory-limit ${WORKER_MEMORY:-3GiB}
     environment: *environment
     volumes: *volumes
     depends_on: [scheduler]
@@ -55,7 +72,6 @@ services:
   gpu-worker:
     <<: *flightlake
     profiles: [gpu]
-    image: flightlake-gpu
     build:
       context: ..
       dockerfile: infra/Dockerfile
@@ -63,7 +79,7 @@ services:
         TORCH_INDEX: https://pypi.org/simple
     command: >-
       dask worker tcp://scheduler:8786 --nworkers ${WORKERS:-2} --nthreads 1 --no-dashboard
-      --resources GPU=1
+      --memory-limit ${GPU_WORKER_MEMORY:-6GiB} --resources GPU=1
     environment: *environment
     volumes: *volumes
     depends_on: [scheduler]
@@ -79,6 +95,7 @@ services:
     environment:
       <<: *environment
       FLIGHTLAKE_SCHEDULER: tcp://scheduler:8786
+      FLIGHTLAKE_DEVICE: ${DEVICE:-}
       FLIGHTLAKE_CRON: ${CRON:-0 2 * * *}
       FLIGHTLAKE_TIMEZONE: ${TIMEZONE:-UTC}
       FLIGHTLAKE_NOTIFY: ${NOTIFY:-}
