@@ -177,7 +177,10 @@ def _start(workers: int, setup: WorkerSetup) -> Iterator[Any]:
         # With routes, the scheduler's HTTP server would also offer a proxy and its task data.
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
+        # These feed only the dashboard and the log, and take a thirtieth of a core.
         "distributed.worker.profile.enabled": False,
+        "distributed.admin.tick.interval": "1s",
+        "distributed.admin.system-monitor.interval": "10s",
         # Dask's default has malloc hand every array back to the system, at great cost.
         "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
         # On a busy machine a dead worker's replacement can take longer than the usual 15 s.
