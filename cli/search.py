@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options, printing
-from flightlake.cli.query import FormatOption, OutOption, chosen_format, write_rows
+from flightlake.cli.results import FormatOption, OutOption, chosen_format, write_rows
 from flightlake.models.devices import CPU
 from flightlake.wording import counted
 

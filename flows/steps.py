@@ -82,7 +82,8 @@ def analyze(run: RunContext, planned: Plan | RefreshPlan) -> Iterator[Staged]:
     lake, options = run.writer.store.root, run.options
     config = BatchConfig(lake, run.writer.folder, run.pins, options.time_limit_s, options.device)
     ready = Staged([StagedFile(row) for row in files.unreadable], [], files.touched)
-    ready.tasks += plan_task * bool(ready.results or ready.touched)
+    if ready.results or ready.touched:
+        ready.tasks += plan_task
     run.last_tasks, failed = [], set[str]()
     done, total, last_commit = 0, sum(job.parts for job in planned.jobs), time.monotonic()
     _log_progress(done, total)
@@ -172,9 +173,8 @@ def _commit(run: RunContext, staged: Opaque[Staged]) -> int:
     run.tally.deferred |= {f"flight {r.flight_id}": r.reason for r in refreshes if not r.flight}
     for result in results:
         _log_failure(result)
-    flights = sum(len(each.flights) for each in files) + sum(
-        bool(each.flight) for each in refreshes
-    )
+    flights = sum(len(each.flights) for each in files)
+    flights += sum(bool(each.flight) for each in refreshes)
     logger.info("Committed %s and %s", counted(len(files), "file"), counted(flights, "flight"))
     return flights
 

@@ -33,13 +33,13 @@ def on_device(device: str) -> Iterator[None]:
     require_device(device)
     if device == AUTO:
         device = "cuda" if _cards() else CPU
-    if device != CPU:
-        _start_card(device)
+    _check_working(device)
     token = _CURRENT.set(device)
     try:
         yield
     finally:
         _CURRENT.reset(token)
+    _check_working(device)  # A card that failed meanwhile has made good files look bad.
 
 
 def current_device() -> str:
@@ -52,8 +52,10 @@ def _cards() -> int:
     return torch.cuda.device_count()
 
 
-def _start_card(device: str) -> None:
-    """Before any file is opened, so that a full or broken card is not taken for a bad file."""
+def _check_working(device: str) -> None:
+    """A full or broken card stops the run, so that no file is blamed for it."""
+    if device == CPU:
+        return
     import torch
 
     try:

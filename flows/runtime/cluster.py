@@ -22,7 +22,12 @@ from flightlake.errors import RunError, UsageError
 from flightlake.flows.runtime.environment import QUIET_CONSOLE, environment
 from flightlake.flows.runtime.interrupts import ctrl_c_deferred
 from flightlake.flows.runtime.watchdog import WorkerLostError
-from flightlake.flows.runtime.worker import WorkerSetup, build_versions, missing_device, obstacle
+from flightlake.flows.runtime.worker import (
+    WorkerSetup,
+    build_versions,
+    device_problem,
+    setup_problem,
+)
 from flightlake.flows.runtime.workers import Needs
 from flightlake.models.devices import CPU
 
@@ -99,9 +104,9 @@ class Cluster:
                     f"the worker {worker} may use only {about['memory_limit'] >> 20} MiB, and the "
                     "models alone take 600; start it with --memory-limit 2GiB or more"
                 )
-        self._ask(list(workers), obstacle, build_versions(), self.server, needs)
+        self._ask(list(workers), setup_problem, build_versions(), self.server, needs)
         with_gpu = [name for name, about in workers.items() if _gpu_slots(about)]
-        self._ask(with_gpu or list(workers), missing_device, self.device)
+        self._ask(with_gpu or list(workers), device_problem, self.device)
 
     def _ask(self, workers: list[str], problem: Callable[..., str | None], *arguments: Any) -> None:
         """Raises `RunError` if any of the workers says that it has the problem."""

@@ -1,4 +1,4 @@
-"""One run's hold on the lake: its writer, its record, and its workers once it needs them."""
+"""What one run works with: the lake's writer, the run's record, and workers on demand."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,8 @@ class RunContext:
     def call(self, step: Task[..., Any], *arguments: Any, after: Sequence[State] = ()) -> Any:
         """Run a task in this process. It follows `after`, or else the whole of the last stage."""
         state = call_task(step, *arguments, after=after or self.last_tasks)
-        self.last_tasks = [*self.last_tasks * bool(after), edge_from(state)]
+        same_stage = self.last_tasks if after else []
+        self.last_tasks = [*same_stage, edge_from(state)]
         return result_of(state)
 
     def workers(self, worthwhile: int) -> Workers:
@@ -56,10 +57,10 @@ class RunContext:
 
 @contextmanager
 def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[RunContext]:
-    """However the run ends, its record in the lake says so."""
+    """However the run ends, the run's record in the lake says so."""
     recipients = recipients_of(command)
     with (
-        _telling_of_failure(command, lake, recipients),
+        _notifying_of_failure(command, lake, recipients),
         open_writer(lake, measure_decided) as writer,
     ):
         record = RunRecord(writer.store, writer.folder, command)
@@ -80,7 +81,7 @@ def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[Ru
 
 
 @contextmanager
-def _telling_of_failure(command: str, lake: str | Path, recipients: Recipients) -> Iterator[None]:
+def _notifying_of_failure(command: str, lake: str | Path, recipients: Recipients) -> Iterator[None]:
     try:
         yield
     except Exception as error:

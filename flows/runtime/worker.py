@@ -72,8 +72,8 @@ def build_versions() -> dict[str, str]:
     }
 
 
-def obstacle(versions: Mapping[str, str], server: str, needs: Needs) -> str | None:
-    """What would keep this worker from the run, said so as to follow its address."""
+def setup_problem(versions: Mapping[str, str], server: str, needs: Needs) -> str | None:
+    """What would keep this worker from the run, worded to follow "the worker ADDRESS"."""
     if differing := [name for name, ours in build_versions().items() if versions.get(name) != ours]:
         return f"differs in its {' and '.join(differing)}; install the same flightlake everywhere"
     if problem := _out_of_reach(needs):
@@ -88,8 +88,8 @@ def obstacle(versions: Mapping[str, str], server: str, needs: Needs) -> str | No
     return None
 
 
-def missing_device(device: str) -> str | None:
-    """In the same form as `obstacle`."""
+def device_problem(device: str) -> str | None:
+    """In the same form as `setup_problem`."""
     try:
         require_device(device)
     except UsageError as error:

@@ -82,7 +82,7 @@ def search_flights(query: Query, flights: Sequence[Row]) -> SearchResult:
     for row in flights:
         if motion := stored_motion(lake, row, pattern.duration_s, query.in_air):
             searched.append(row)
-            example = [query.span] * (row["flight_id"] == query.flight_id)
+            example = [query.span] if row["flight_id"] == query.flight_id else []
             within = nearest[-1].distance if len(nearest) == query.top else math.inf
             spans, distances = pattern.nearest(motion, query.top, within, example)
             matches = [

@@ -48,14 +48,14 @@ def inspect_file(
     if isinstance(job, FileRow):
         yield FileOutcome(job, [])
     else:
-        yield from read_file(job, pins, _summarise)
+        yield from read_file(job, pins, _summarize)
 
 
 def is_rejected(found: Inspection) -> bool:
     return found.row.status == Status.REJECTED
 
 
-def _summarise(tables: Tables) -> FlightSummary:
+def _summarize(tables: Tables) -> FlightSummary:
     def alerting(rows: pa.Table, column: str) -> list[str]:
         return list(rows.filter(rows["alert"])[column].to_pylist())
 

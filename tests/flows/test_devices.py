@@ -31,7 +31,7 @@ def asked(cards, monkeypatch):
     """With two cards. It gives the devices that models have asked for since it was last called."""
     seen = set()
     cards(2)
-    monkeypatch.setattr(devices, "_start_card", lambda device: None)
+    monkeypatch.setattr(devices, "_check_working", lambda device: None)
     monkeypatch.setattr(
         networks, "current_device", lambda: seen.add(devices.current_device()) or "cpu"
     )
@@ -137,6 +137,23 @@ def test_a_card_that_fails_blames_no_file(cards, deliver, lake, count, error, ca
     assert nightly(log, lake, settle_s=0).files == {"processed": 1}
 
 
+def test_a_card_that_fails_during_a_batch_blames_no_file(asked, deliver, lake, monkeypatch):
+    def check(device):
+        if failures:
+            raise RunError("the card does not work")
+
+    def fail(signals):
+        failures.append(RuntimeError("CUDA error: unspecified launch failure"))
+        raise failures[-1]
+
+    failures = []
+    monkeypatch.setattr(devices, "_check_working", check)
+    monkeypatch.setattr("flightlake.tasks.analysis.pipeline.denoise", fail)
+    with pytest.raises(RunError, match="does not work"):
+        process(deliver("a.csv"), lake, device="cuda")
+    assert statuses(Lake(lake)) == {}
+
+
 class PretendClient:
     """Of a cluster with one worker for each set of resources. Only `a` has a card."""
 
@@ -150,7 +167,7 @@ class PretendClient:
     def run(self, function, *arguments, workers, on_error):
         def answer(worker):
             self.cards(int(worker == "a"))
-            return None if function is cluster.obstacle else function(*arguments)
+            return None if function is cluster.setup_problem else function(*arguments)
 
         return {each: answer(each) for each in workers}
 

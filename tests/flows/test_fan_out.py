@@ -104,4 +104,4 @@ def test_a_worker_with_too_little_memory_is_named_before_any_file_is_blamed():
 @pytest.mark.parametrize("part", ["decoder", "analysis", "schema", "shipped weights"])
 def test_a_worker_of_another_build_is_refused(part):
     theirs = worker.build_versions() | {part: "other"}
-    assert f"differs in its {part};" in worker.obstacle(theirs, "", Needs(None))
+    assert f"differs in its {part};" in worker.setup_problem(theirs, "", Needs(None))
