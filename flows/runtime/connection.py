@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 import httpx
 from prefect.client.orchestration import get_client
@@ -98,7 +99,7 @@ def no_retries_after_ctrl_c() -> Iterator[None]:
 
 def flush() -> None:
     """Send queued logs and events while there is still a server to take them, or else drop them."""
-    services = EventsWorker, APILogWorker
+    services: tuple[Any, ...] = EventsWorker, APILogWorker
     # Python cannot exit until these end, and they retry each item. No public call stops them.
     sending = [each._task for service in services for each in list(service._instances.values())]
     if sending and not _is_up():
