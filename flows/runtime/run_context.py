@@ -1,51 +1,29 @@
-"""One run's hold on the lake: its writer, its record, and its workers once it needs them."""
+"""What one run works with: the lake's writer, the run's record, and workers on demand."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from prefect import Task
 from prefect.client.schemas.objects import State
 
-from flightlake.errors import FlightlakeError, UsageError
+from flightlake.errors import FlightlakeError
 from flightlake.flows.runtime.interrupts import ctrl_c_restored
 from flightlake.flows.runtime.logs import logging_to
+from flightlake.flows.runtime.options import RunOptions
 from flightlake.flows.runtime.recipients import recipients_of
 from flightlake.flows.runtime.task_calls import call_task, edge_from, result_of
-from flightlake.flows.runtime.workers import (
-    ServerStarted,
-    Workers,
-    start_workers,
-    worker_count,
-)
+from flightlake.flows.runtime.workers import ServerStarted, Workers, start_workers
 from flightlake.lake.commit import Writer, open_writer
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.runs import RunRecord
-from flightlake.settings import TIME_LIMIT_S
 from flightlake.tasks.decisions.measuring import measure_decided
 from flightlake.tasks.fleet.notices import Recipients, send_failure
 from flightlake.tasks.planning.tally import RunTally
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    workers: int | None = None
-    scheduler: str | None = None
-    time_limit_s: float = TIME_LIMIT_S
-    # None takes each file as it is, even one that looks half copied.
-    settle_s: float | None = None
-
-    def __post_init__(self) -> None:
-        worker_count(self.workers)
-        if not 0 < self.time_limit_s <= 86_400:
-            raise UsageError("the time limit must be above 0 seconds, and at most a day")
-        if not 0 <= (self.settle_s or 0) <= 3600:
-            raise UsageError("the settling time must be from 0 seconds to an hour")
 
 
 class RunContext:
@@ -68,21 +46,21 @@ class RunContext:
     def call(self, step: Task[..., Any], *arguments: Any, after: Sequence[State] = ()) -> Any:
         """Run a task in this process. It follows `after`, or else the whole of the last stage."""
         state = call_task(step, *arguments, after=after or self.last_tasks)
-        self.last_tasks = [*self.last_tasks * bool(after), edge_from(state)]
+        same_stage = self.last_tasks if after else []
+        self.last_tasks = [*same_stage, edge_from(state)]
         return result_of(state)
 
     def workers(self, worthwhile: int) -> Workers:
         """As many as the options say, or else this many. They last until the run ends."""
-        count = worker_count(self.options.workers, worthwhile)
-        return self._stack.enter_context(start_workers(count, self.options.scheduler))
+        return self._stack.enter_context(start_workers(self.options, worthwhile))
 
 
 @contextmanager
 def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[RunContext]:
-    """However the run ends, its record in the lake says so."""
+    """However the run ends, the run's record in the lake says so."""
     recipients = recipients_of(command)
     with (
-        _telling_of_failure(command, lake, recipients),
+        _notifying_of_failure(command, lake, recipients),
         open_writer(lake, measure_decided) as writer,
     ):
         record = RunRecord(writer.store, writer.folder, command)
@@ -103,7 +81,7 @@ def open_run(command: str, lake: str | Path, options: RunOptions) -> Iterator[Ru
 
 
 @contextmanager
-def _telling_of_failure(command: str, lake: str | Path, recipients: Recipients) -> Iterator[None]:
+def _notifying_of_failure(command: str, lake: str | Path, recipients: Recipients) -> Iterator[None]:
     try:
         yield
     except Exception as error:
