@@ -31,8 +31,19 @@ def copies(log, folder, count):
         later = date.fromisoformat(day.decode()) + timedelta(n // 12)
         other = other.replace(day, str(later).encode())
         other = other.replace(offset + b",", b"%+03d:00," % (11 - n % 12 * 2))
-        (folder / f"{n:05}.csv").write_bytes(other)
+        (folder / f"{n:05}.csv").write_bytes(_with_own_samples(other, n))
     return folder
+
+
+def _with_own_samples(data, number):
+    """The number goes into the last digit of five altitudes. Real flights are never identical."""
+    lines = data.split(b"\n")
+    column = [name.strip() for name in lines[2].split(b",")].index(b"AltB")
+    for at, digit in enumerate(b"%05d" % number, len(lines) // 2):
+        cells = lines[at].split(b",")
+        cells[column] = re.sub(rb"\d\.", bytes([digit]) + b".", cells[column])
+        lines[at] = b",".join(cells)
+    return b"\n".join(lines)
 
 
 def wall_s(*command, repeats=1, **variables):

@@ -45,7 +45,7 @@ def timed(*arguments, stage_jobs=staging.stage_jobs):
     start = time.perf_counter()
     staged = stage_jobs(*arguments)
     with open(os.environ["STOPWATCH"], "a") as log:
-        print(time.perf_counter() - start, file=log)
+        print(len(staged), time.perf_counter() - start, file=log)
     return staged
 if staging.stage_jobs.__name__ != "timed":  # Dask runs this twice.
     staging.stage_jobs = timed
@@ -65,8 +65,8 @@ class Backfill:
                 sizes.append(max(each.memory_info().rss for each in [run, *run.children()]) >> 20)
                 self.driver_s = sum(run.cpu_times()[:2])
                 run.wait(0.25)
-        self.wall_s, times = time.perf_counter() - start, np.loadtxt(log)
-        assert len(times) == len(Lake(lake).query("select 1 from flights")) > 0
+        self.wall_s, (files, times) = time.perf_counter() - start, np.loadtxt(log, ndmin=2).T
+        assert files.sum() == len(Lake(lake).query("select 1 from flights")) > 0
         self.half_mb, self.whole_mb = max(sizes[: len(sizes) // 2]), max(sizes)
         # The driver's commits overlap the workers' time, and are counted on top of it.
         self.overhead_s = self.wall_s - times.sum() + self.driver_s

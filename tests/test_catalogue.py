@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from flightlake.flight import Signals
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue import CATALOGUE, turns
-from flightlake.reference.catalogue.stretch import median
 from flightlake.reference.catalogue.turning import banked
 
 

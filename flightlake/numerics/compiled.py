@@ -10,9 +10,11 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def compiled(function: Function, **options: Any) -> Function:
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True} | options
+    options = OPTIONS | options
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:  # No folder can be written, so each process compiles.

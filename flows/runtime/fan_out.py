@@ -7,8 +7,8 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,16 +55,17 @@ def analyze_batch(
     """From bytes to tables on one worker, so that arrays never cross the network."""
     from flightlake.tasks.ingest.staging import stage_jobs  # So that the flow never loads torch.
 
-    run, staged = config.content, list[Result | OutOfMemory]()
-    watching = watchdog(Store(run.lake), trace) if run.watched else nullcontext()
-    with watching as dog, on_device(run.device):
-        for number, job in enumerate(jobs.content):
-            if dog:
+    run, store = config.content, Store(config.content.lake)
+    stage = partial(stage_jobs, jobs.content, store, run.folder, run.pins)
+    with on_device(run.device):
+        if not run.watched:
+            return Opaque(stage())
+        with watchdog(store, trace) as dog:
+
+            def starting(number: int, job: Job) -> None:
                 dog.starting(number, run.time_limit_s + job.size_bytes / _SLOWEST_BYTES_A_SECOND)
-            staged += stage_jobs(
-                [job], run.lake, run.folder, run.pins, dog.heartbeat if dog else None
-            )
-    return Opaque(staged)
+
+            return Opaque(stage(starting, dog.heartbeat))
 
 
 @dataclass(frozen=True)

@@ -11,29 +11,24 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 from numba.extending import is_jitted
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+from flightlake.numerics.compiled import OPTIONS, Function, compiled
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """A function that Python calls."""
 
-    def compiled(function: Function) -> Function:
+    def decorate(function: Function) -> Function:
         # numba compiles a kernel's callees into it, but watches only the kernel's own file for
         # changes. It keys its cache by qualified name, so the callees' digest goes in the name.
         function.__qualname__ += f"_{_callee_digest(function)}"
-        try:
-            return njit(cache=True, **_OPTIONS | options)(function)
-        except RuntimeError:  # No folder can be written, so each process compiles.
-            return njit(**_OPTIONS | options)(function)
+        return compiled(function, **options)
 
-    return compiled
+    return decorate
 
 
 def subroutine(**options: Any) -> Callable[[Function], Function]:
@@ -41,7 +36,7 @@ def subroutine(**options: Any) -> Callable[[Function], Function]:
 
     It keeps no reference counts, so it cannot allocate or return an array.
     """
-    return njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS | options)
+    return njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS | options)
 
 
 def _callee_digest(function: Callable[..., Any]) -> str:

@@ -6,6 +6,7 @@ from flightlake.channels import CHANNELS, Channel
 from flightlake.flight import Signals
 from flightlake.models.kernels import wavelets
 from flightlake.numerics.arrays import Floats, fill_gaps, unwrap, wrap
+from flightlake.numerics.statistics import median
 
 _LEVELS = 3
 # Below this there is nothing to remove.
@@ -35,15 +36,8 @@ def _wavelet_shrinkage(values: Floats, depth: int, most_noise: float) -> Floats:
         trend, details = wavelets.decompose(trend)
         levels.append(details)
     # On a rough day the finest details are turbulence, so the estimate is capped at a sensor's.
-    noise = min(_median_size(levels[0]) / 0.6745, most_noise)
+    noise = min(median(np.abs(levels[0])) / 0.6745, most_noise)
     # The garrote leaves large coefficients nearly whole, where soft thresholding blunts them.
     for details in reversed(levels):
         trend = wavelets.rebuild(trend, details, 3 * noise if noise > _LEAST_NOISE else 0.0)
     return trend[: len(values)]
-
-
-def _median_size(values: Floats) -> float:
-    """As `np.median` of the absolute values, which partitions at several places and is slower."""
-    sizes, middle = np.abs(values), len(values) // 2
-    sizes.partition(middle)
-    return float(sizes[middle] if len(sizes) % 2 else (sizes[:middle].max() + sizes[middle]) / 2)

@@ -15,6 +15,7 @@ from flightlake.flight import Signals
 from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.spans import close_gaps, runs, stretches
+from flightlake.numerics.windows import moving_spread
 from flightlake.profile.fleet import Category
 from flightlake.tasks.analysis.features import headwind_change_ktps
 
@@ -106,22 +107,12 @@ def _wind_shear(readings: _Readings, limit: float) -> _Found:
     stalling = readings.signals.first_of("airspeed_kt") < 48
     change_ktps[moving_mean(stalling * 1.0, 5 * readings.rate_hz) > 0] = 0
     reach = int(np.ceil(_SHEAR_S / 2 * readings.rate_hz))
-    for a, b, size in _over(_moving_range(change_ktps.cumsum() / readings.rate_hz, reach), limit):
+    range_kt = moving_spread(change_ktps.cumsum() / readings.rate_hz, 2 * reach + 1)
+    for a, b, size in _over(range_kt, limit):
         start = max(a - reach, 0)
         rate_ktps = np.abs(change_ktps[start : b + reach])
         first, last = start + np.flatnonzero(rate_ktps > rate_ktps.max() / 3)[[0, -1]]
         yield int(first), int(last) + 1, size
-
-
-def _moving_range(values: Floats, reach: int) -> Floats:
-    """The greatest less the least within `reach` samples of each."""
-    most = least = np.concatenate([values[:1].repeat(reach), values, values[-1:].repeat(reach)])
-    # Two windows make one of up to twice the width.
-    width = 1
-    while step := min(width, 2 * reach + 1 - width):
-        most, least = np.maximum(most[:-step], most[step:]), np.minimum(least[:-step], least[step:])
-        width += step
-    return most - least
 
 
 def _oscillation(values: Floats, rate_hz: float, limit: float, slow: bool) -> _Found:

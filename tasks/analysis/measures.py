@@ -9,8 +9,9 @@ from flightlake.flight import Signals
 from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.numerics.arrays import Floats, unwrap, wrap
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue import CATALOGUE
-from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, median, select_channels
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, select_channels
 from flightlake.reference.tolerances import ROLL_OUT_DEG
 from flightlake.tasks.analysis.deviations import DEVIATIONS, deviation
 from flightlake.tasks.analysis.dynamic_modes import period_and_damping

@@ -27,13 +27,14 @@ from flightlake.tasks.planning.jobs import (
 
 def stage_jobs(
     jobs: Iterable[Job | FileRow],
-    lake: str | Path,
+    lake: str | Path | Store,
     folder: str,
     pins: Pins,
-    heartbeat: Callable[[], None] | None = None,
+    starting: Callable[[int, Job], None] = lambda number, job: None,
+    alive: Callable[[], None] = lambda: None,
 ) -> list[Result | OutOfMemory]:
-    """`heartbeat` is called after each flight and each member, to show that nothing has hung."""
-    store, alive = Store(lake), heartbeat or (lambda: None)
+    """`alive` is called after each flight and each member, to show that nothing has hung."""
+    store = lake if isinstance(lake, Store) else Store(lake)
 
     def stage(tables: Tables) -> StagedFlight:
         alive()
@@ -55,9 +56,10 @@ def stage_jobs(
         parts = (job.flight, *job.later_parts) if job.later_parts else ()
         return [Refreshed(job.flight["flight_id"], flight, parts=parts)]
 
-    def results(job: Job | FileRow) -> list[Result | OutOfMemory]:
+    def results(number: int, job: Job | FileRow) -> list[Result | OutOfMemory]:
         if isinstance(job, FileRow):
             return [StagedFile(job)]
+        starting(number, job)
         try:
             return retry(read, job) if isinstance(job, ReadJob) else retry(refresh, job)
         except RunError:
@@ -65,7 +67,8 @@ def stage_jobs(
         except Exception as error:  # One job must not stop the others.
             return [_failure(job, error)]
 
-    return [each for job in jobs for each in results(job)]
+    with store.writing_in_background():
+        return [each for number, job in enumerate(jobs) for each in results(number, job)]
 
 
 def _failure(job: Job, error: Exception) -> Result | OutOfMemory:

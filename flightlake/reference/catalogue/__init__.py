@@ -11,6 +11,7 @@ from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.numerics.arrays import Mask
 from flightlake.numerics.oscillation import Oscillation
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue import (
     aerobatics,
     descents,
@@ -22,7 +23,7 @@ from flightlake.reference.catalogue import (
     training,
 )
 from flightlake.reference.catalogue.situation import Seconds, Situation
-from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.reference.catalogue.stretch import Stretch
 from flightlake.reference.catalogue.turning import kind_of_turn, turns
 
 __all__ = [

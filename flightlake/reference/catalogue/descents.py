@@ -4,8 +4,8 @@ import numpy as np
 
 from flightlake.numerics.arrays import moving_mean
 from flightlake.numerics.spans import close_gaps, runs
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
-from flightlake.reference.catalogue.stretch import median
 
 _LOST_FT, _BANK_DEG, _SPIRAL_DEG = 700, 25, 540
 # A steep spiral's limit. Any steeper is a wind-up turn, aerobatics or an upset.

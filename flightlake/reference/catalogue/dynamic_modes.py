@@ -7,7 +7,8 @@ import numpy as np
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.oscillation import Oscillation, fit_oscillation
-from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.numerics.statistics import median
+from flightlake.reference.catalogue.stretch import Stretch
 
 # A phugoid's period, as a multiple of Lanchester's estimate.
 PHUGOID_PERIODS = (0.75, 1.8)

@@ -4,8 +4,9 @@ import numpy as np
 
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.situation import Situation, cached_per_flight
-from flightlake.reference.catalogue.stretch import Stretch, median
+from flightlake.reference.catalogue.stretch import Stretch
 
 # In roll, pitch and yaw: more than light chop stirs up.
 _SWEEP_RMS_DPS = (3.5, 1.0, 2.5)

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.situation import Seconds, Situation, Turn, cached_per_flight
-from flightlake.reference.catalogue.stretch import median
 from flightlake.reference.catalogue.training import lazy_eight
 from flightlake.reference.catalogue.turning import kind_of_turn
 

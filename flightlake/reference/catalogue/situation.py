@@ -10,12 +10,12 @@ from flightlake.flight import Signals
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
 from flightlake.numerics.spans import close_gaps, runs
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.power import POWER_CHANNELS, gauge_shares, total_power
 from flightlake.reference.catalogue.stretch import (
     ATTITUDE,
     STRETCH_CHANNELS,
     Stretch,
-    median,
     select_channels,
 )
 from flightlake.reference.catalogue.turning import roll_bias_deg

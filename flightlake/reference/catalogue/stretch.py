@@ -19,14 +19,6 @@ STRETCH_CHANNELS = (
 )
 
 
-def median(values: Floats) -> float:
-    """As `np.median`, whose checks take ten times as long as sorting a short stretch does."""
-    ordered = np.sort(values)
-    if len(ordered) == 0 or np.isnan(ordered[-1]):
-        return np.nan
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
-
-
 def select_channels(signals: Signals, names: Iterable[str]) -> Signals:
     """Those of the channels that it has. Each cut of the signals costs by the channel."""
     return replace(signals, channels={name: signals[name] for name in names if name in signals})

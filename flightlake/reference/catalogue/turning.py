@@ -8,12 +8,8 @@ from flightlake.flight import Signals
 from flightlake.labels import Label
 from flightlake.numerics.arrays import Floats
 from flightlake.numerics.spans import runs
-from flightlake.reference.catalogue.stretch import (
-    STRETCH_CHANNELS,
-    Stretch,
-    median,
-    select_channels,
-)
+from flightlake.numerics.statistics import median
+from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, Stretch, select_channels
 
 STEEP_BANK_DEG = 35
 # The least that a hard turn turns through, and that a gentler one does.
