@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from flightlake.cli import options, printing
-from flightlake.cli.models import FleetOption
-from flightlake.cli.query import FormatOption, OutOption, chosen_format, write_rows
+from flightlake.cli.results import FormatOption, OutOption, chosen_format, write_rows
+from flightlake.models.devices import CPU
 from flightlake.wording import counted
 
 
@@ -18,7 +18,7 @@ def search(
     ],
     end_s: Annotated[float, typer.Option("--to", help="Where it ends.")],
     top: Annotated[int, typer.Option(help="How many stretches to give.")] = 10,
-    fleet: FleetOption = None,
+    fleet: options.FleetOption = None,
     encoded: Annotated[
         bool, typer.Option("--encoded", help="Compare the autoencoder's series, as the paper does.")
     ] = False,
@@ -27,6 +27,7 @@ def search(
     lake: options.LakeOption = options.DEFAULT_LAKE,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
+    device: options.DeviceOption = CPU,
 ) -> None:
     """Find the stretches of the lake that are most like a given one."""
     form = chosen_format(form, out, lake)
@@ -35,7 +36,7 @@ def search(
     with printing.spinner("Searching"):
         result = flows.search(
             flight_id, start_s, end_s, lake, top=top, fleet=fleet, encoded=encoded,
-            workers=workers, scheduler=scheduler,
+            workers=workers, scheduler=scheduler, device=device,
         )  # fmt: skip
     write_rows(lambda fetch: fetch(result.as_relation()), form, out)
     if result.not_assessable:

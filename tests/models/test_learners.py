@@ -5,7 +5,6 @@ from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 
 from flightlake.models.maneuvers.autoencoder import Autoencoder
-from flightlake.models.networks import pick_device
 from flightlake.models.phases.cart import Tree
 from flightlake.models.states.gp import MOST_POINTS, GaussianProcess
 from flightlake.models.states.srbm import SparseRBMStack
@@ -43,6 +42,17 @@ def test_the_process_as_arrays_agrees_with_scikit_learn(rng):
     )
 
 
+@pytest.mark.parametrize("spread", [0.1, 1, 30])
+def test_the_process_loses_nothing_by_its_few_directions(rng, spread):
+    points, unseen = spread * rng.normal(size=(200, 3)), 2 * spread * rng.normal(size=(300, 3))
+    process = GaussianProcess.fit(points, np.sin(points[:, 0] / spread) > 0, 0)
+    amplitude, scale = process.kernel
+    similarity = amplitude * RBF(scale)(unseen, process.points)
+    variance = amplitude - ((similarity @ process.whitener) ** 2).sum(axis=1)
+    odds = similarity @ process.weights / np.sqrt(1 + np.pi * variance / 8)
+    np.testing.assert_allclose(process.probability(unseen), 1 / (1 + np.exp(-odds)), atol=1e-7)
+
+
 def test_the_process_bounds_its_training_set(rng):
     points = rng.normal(size=(5000, 1))
     positive = points[:, 0] + rng.normal(size=5000) > 0
@@ -72,8 +82,3 @@ def test_the_autoencoder_keeps_what_differs_between_sequences(rng):
     sequences = hidden[..., None] * np.array([1, -1, 0.5, 0, 1])
     autoencoder.fit(sequences)
     assert abs(np.corrcoef(autoencoder.encode(sequences).ravel(), hidden.ravel())[0, 1]) > 0.95
-
-
-def test_cuda_is_chosen_where_it_is_there(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert (pick_device().type, pick_device("cpu").type) == ("cuda", "cpu")

@@ -27,7 +27,7 @@ def nearest_profile(strip, templates, firsts=slice(None)):
 
 def rough_candidates(motion, standard):
     spans, costs = [], []
-    for duration in sorted(standard.durations_s()):
+    for duration in sorted(standard.durations_s):
         strip = motion.strip(duration, ROUGH_STEPS)
         cost, from_level = (
             nearest_profile(strip, t) for t in (rough(standard.sequences), LEVEL_SEQUENCES)
@@ -41,6 +41,15 @@ def rough_candidates(motion, standard):
     moving = (np.abs(motion.sequences(spans, 1)[:, 0]) >= standard.floors).all(axis=1)
     kept = moving & motion.usable(spans)
     return spans[kept][suppress_overlaps(spans[kept], costs[kept], 0.45)]
+
+
+def wavelet_shrinkage(values, most_noise):
+    depth = min(3, pywt.dwt_max_level(len(values), "sym4"))
+    trend, *details = pywt.wavedec(values, "sym4", level=depth)
+    if details:
+        noise = min(np.median(np.abs(details[-1])) / 0.6745, most_noise)
+        details = [pywt.threshold(each, 3 * noise, "garrote") for each in details]
+    return pywt.waverec([trend, *details], "sym4")[: len(values)]
 
 
 def shannon(weights):

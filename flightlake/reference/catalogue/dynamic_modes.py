@@ -7,6 +7,7 @@ import numpy as np
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
 from flightlake.numerics.oscillation import Oscillation, fit_oscillation
+from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.stretch import Stretch
 
 # A phugoid's period, as a multiple of Lanchester's estimate.
@@ -33,7 +34,7 @@ def phugoid_fit(stretch: Stretch) -> Oscillation | None:
 
 
 def phugoid(stretch: Stretch) -> bool:
-    if np.median(np.abs(stretch.roll)) > MOST_BANK_DEG or not (fit := phugoid_fit(stretch)):
+    if median(np.abs(stretch.roll)) > MOST_BANK_DEG or not (fit := phugoid_fit(stretch)):
         return False
     periods = fit.period_s / lanchester_period_s(stretch.true_speed_fps.mean())
     growth = max(np.exp(-2 * np.pi * fit.damping_ratio * fit.cycles), 1)
@@ -67,12 +68,13 @@ def _release(stretch: Stretch) -> int:
 def dutch_roll(stretch: Stretch) -> bool:
     # An aircraft also yaws to and fro after a stall or an engine cut, but its speed changes.
     steady = stretch.peak_bank < 45 and np.ptp(stretch.speed_kt) <= 0.12 * stretch.speed_kt.max()
-    if not steady or not (fit := dutch_roll_fit(stretch)):
+    if not steady or _release(stretch) > stretch.samples(LONGEST_INPUT_S):
+        return False
+    if not (fit := dutch_roll_fit(stretch)):
         return False
     yaw_dps, roll_dps = np.abs(fit.amplitudes)
     return bool(
-        _release(stretch) <= stretch.samples(LONGEST_INPUT_S)
-        and fit.cycles >= 1.25
+        fit.cycles >= 1.25
         and max(1, 2.5 / stretch.rate_hz) <= fit.period_s <= 12
         and 0.02 <= fit.damping_ratio <= 0.45
         and fit.explained.min() >= 0.9
