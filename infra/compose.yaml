@@ -3,6 +3,9 @@
 # --profile gpu adds workers on an NVIDIA card, which take all training. They do analysis on the
 # processor like the others, unless DEVICE=cuda sends all of it to them and their card.
 #
+# WORKERS (2) is the number of workers, and WORKER_MEMORY (3GiB) and GPU_WORKER_MEMORY (6GiB) limit each.
+# CRON, TIMEZONE, NOTIFY and NOTIFY_SEVERITY are the settings of those names, and OWNER is the uid:gid.
+#
 # With LAKE_URL=s3://bucket/prefix the lake is there, and LAKE holds only Prefect's database.
 name: flightlake
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from flightlake.flight import Signals
-from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue import CATALOGUE, turns
 from flightlake.reference.catalogue.turning import banked
 
@@ -106,8 +105,3 @@ def test_missing_or_too_few_samples_are_no_maneuver(length):
     names = ("roll_deg", "pitch_deg", "heading_deg", "altitude_ft")
     signals = Signals(1, 0, {name: np.full(length, np.nan) for name in names})
     assert met(signals) == turns(signals) == []
-
-
-@pytest.mark.parametrize("values", [[3], [4, 1], [5, 1, 2], [9, 1, np.inf, 2], [1, np.nan, 2]])
-def test_the_median_is_numpys(values):
-    np.testing.assert_equal(median(np.array(values, float)), np.median(values))

@@ -53,7 +53,7 @@ class Writer(Tables):
         with self.store.locked():
             there = self._unchanged([each.row for each in staged])
             added = [each for each in staged if each.row["flight_id"] in there]
-            self.publish({}, added, [each.row for each in added], spared=("signals", "parameters"))
+            self.publish({}, added, [each.row for each in added])
         self._unstage(staged)
         return [each.row["flight_id"] for each in added]
 

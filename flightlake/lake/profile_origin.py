@@ -1,7 +1,6 @@
 """Where a file's profile was found, as the column `profile_from` holds it."""
 
 import json
-import posixpath
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 
@@ -37,5 +36,5 @@ class ProfileOrigin:
             return False
         if other.nearest is None:
             return bool(self.named or self.nearest or self.layout)
-        above = posixpath.dirname(other.nearest).rstrip("/") + "/"
+        above = other.nearest.rpartition("/")[0] + "/"
         return self.nearest != other.nearest and (self.nearest or "").startswith(above)

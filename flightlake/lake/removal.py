@@ -83,7 +83,9 @@ def _named(
     texts = set(map(str, names))
     by_id = [each for each in copies if each["flight_id"] in texts]
     paths = {shown(absolute(t)): t for t in texts - {each["flight_id"] for each in by_id}}
-    by_path = [each for each in copies if not paths.keys().isdisjoint(lineage(each["path"]))]
+    # In a bucket, one name can be both a file and a folder. It then means the file.
+    folders = paths.keys() - {each["path"] for each in copies}
+    by_path = [c for c in copies if c["path"] in paths or folders.intersection(lineage(c["path"]))]
     for path in paths.keys() - {above for each in by_path for above in lineage(each["path"])}:
         raise UsageError(f"{none} with the id, or from the path, {paths[path]}")
     return {c["kept_flight_id"] for c in by_id + by_path}, {c["file_hash"] for c in by_path}

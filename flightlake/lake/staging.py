@@ -19,6 +19,8 @@ class StagedFlight:
     # By table name. Pickling a table takes it column by column, so these travel as Arrow's bytes.
     packed: dict[str, bytes]
     staged: dict[str, str]
+    # The tables kept by flight that a refresh has not made again. Their files stay as they are.
+    spared: frozenset[str] = frozenset()
 
     def small(self, table: str) -> pa.Table:
         batch = pa.ipc.read_record_batch(self.packed[table], rows.arrow_schema(table))
@@ -40,6 +42,7 @@ class StagedFile:
 def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> StagedFlight:
     bulky = [name for name, each in tables.items() if TABLES[name].layout == "flight" and len(each)]
     return StagedFlight(
+        spared=frozenset(n for n in TABLES.keys() - tables.keys() if TABLES[n].layout == "flight"),
         row=tables["flights"].to_pylist()[0],
         packed={
             name: _packed(each) for name, each in tables.items() if TABLES[name].layout == "month"

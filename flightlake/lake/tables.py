@@ -1,7 +1,7 @@
 """A lake's tables as a writer sees them: read whole, and all changed in one atomic step."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -57,14 +57,13 @@ class Tables:
         whole: Mapping[str, pa.Table],
         added: Sequence[StagedFlight] = (),
         leaving: Sequence[Row] = (),
-        spared: Collection[str] = (),
         notes: Mapping[str, bytes] | None = None,
     ) -> None:
         """Replace the `whole` tables and `notes`, and take flights out and put others in.
 
-        A flight that leaves keeps its files in the `spared` tables, and takes with it the events
-        of other flights that name it. Its decisions pass to the flight that replaces it, whenever
-        that was analysed. Call it under the lock.
+        A flight that leaves keeps the files that its refresh has `spared`, and takes with it the
+        events of other flights that name it. Its decisions pass to the flight that replaces it,
+        whenever that was analysed. Call it under the lock.
         """
         ids, months = {each["flight_id"] for each in leaving}, set(map(month_of, leaving))
         stored = self.read("flights", ingested.COLUMNS, months)
@@ -88,11 +87,12 @@ class Tables:
         moves |= self._staged(
             chain(overlay.over(monthly), wholes), {**pending.note(), **(notes or {})}
         )
+        spared = {(each.row["flight_id"], table) for each in added for table in each.spared}
         gone = {
             table_file(table, month_of(flight), flight["flight_id"])
             for flight in leaving
             for table in _BULKY
-            if table not in spared
+            if (flight["flight_id"], table) not in spared
         }
         self.store.publish(moves, gone - moves.keys())
 

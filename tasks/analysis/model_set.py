@@ -36,11 +36,11 @@ class Models:
         return ",".join(sorted(each.version for each in vars(self).values() if each))
 
 
-def load_models(pins: Pins, fleet: str | None, device: Device = None) -> Models:
+def load_models(pins: Pins, fleet: str | None) -> Models:
     def path(task: str) -> Location:
         return pins.of(task, fleet) or model_file(task)
 
-    device, forecaster = pick_device(device), pins.of("forecast", fleet)
+    device, forecaster = pick_device(), pins.of("forecast", fleet)
     with _LOAD_LOCK:
         return Models(
             _loaded(Tree, path("phases")),

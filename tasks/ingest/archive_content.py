@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from flightlake.formats.containers import decompressed, is_compressed
+from flightlake.formats.archives import decompressed, is_compressed
 from flightlake.lake.file_row import FileInfo
 from flightlake.storage.locations import open_in_parts
 from flightlake.storage.read_errors import raising_read_errors

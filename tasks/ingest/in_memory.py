@@ -46,7 +46,8 @@ def analyze(
     if isinstance(path, str | Path):
         if is_folder(path):
             raise UsageError(f"{path} is a folder; analyze takes one file")
-        (job,), stream = find_jobs([path], profile, layout), None
+        # In a bucket, other objects may lie below an object's name. It is listed before them.
+        job, stream = find_jobs([path], profile, layout)[0], None
     else:
         job = job_for(Listed("(a DataFrame)"), Profiles(profile or Profile(), layout))
         stream = io.BytesIO(_as_parquet(path))
@@ -55,7 +56,7 @@ def analyze(
         if isinstance(job, FileRow):
             outcomes = [FileOutcome(job, [])]
         elif stream:
-            outcomes = list(read_stream(job, stream, pins, dict, None))
+            outcomes = list(read_stream(job, stream, pins, dict))
         else:
             outcomes = list(read_file(job, pins, dict))
     for each in (each for each in outcomes if each.traceback):

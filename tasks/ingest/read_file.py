@@ -31,7 +31,6 @@ from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.model_store import Pins
 from flightlake.lake.profile_origin import IN_ARCHIVE, ProfileOrigin
 from flightlake.lake.rows import Row, with_utc_times
-from flightlake.models.networks import Device
 from flightlake.profile import Profile
 from flightlake.storage.locations import open_file
 from flightlake.storage.read_errors import raising_read_errors
@@ -64,7 +63,7 @@ class FileOutcome(Generic[Kept]):
 
 
 def read_file(
-    job: ReadJob, pins: Pins, keep: Callable[[Tables], Kept], device: Device = None
+    job: ReadJob, pins: Pins, keep: Callable[[Tables], Kept]
 ) -> Iterator[FileOutcome[Kept]]:
     """Whatever the file holds, it and each of its members end as a row with a status.
 
@@ -74,7 +73,7 @@ def read_file(
     if job.members:
         with archive_content(job.location, job.file) as content:
             found = member_entries(content, job.members, job.overrides)
-            yield from _outcomes(job, found, pins, keep, device)
+            yield from _outcomes(job, found, pins, keep)
         return
     try:
         file = open_file(job.location)
@@ -86,18 +85,18 @@ def read_file(
         yield FileOutcome(mark_unreadable(job.file, error), [])
     else:
         with raising_read_errors(file) as stream:
-            yield from read_stream(job, stream, pins, keep, device)
+            yield from read_stream(job, stream, pins, keep)
 
 
 def read_stream(
-    job: ReadJob, stream: IO[bytes], pins: Pins, keep: Callable[[Tables], Kept], device: Device
+    job: ReadJob, stream: IO[bytes], pins: Pins, keep: Callable[[Tables], Kept]
 ) -> Iterator[FileOutcome[Kept]]:
     source = ProfiledSource(job.file.path, stream, job.profile)
-    return _outcomes(job, entries(source, job.overrides), pins, keep, device)
+    return _outcomes(job, entries(source, job.overrides), pins, keep)
 
 
 def _outcomes(
-    job: ReadJob, found: Iterator[Entry], pins: Pins, keep: Callable[[Tables], Kept], device: Device
+    job: ReadJob, found: Iterator[Entry], pins: Pins, keep: Callable[[Tables], Kept]
 ) -> Iterator[FileOutcome[Kept]]:
     rows: list[FileRow] = []
     try:
@@ -106,7 +105,7 @@ def _outcomes(
             if entry.path != job.file.path:
                 file = file.member(entry.path, entry.size_bytes, entry.modified_time)
             if entry.source:
-                outcome = _Reading(job, file, entry.source, pins, device).outcome(keep)
+                outcome = _Reading(job, file, entry.source, pins).outcome(keep)
             else:
                 outcome = _unread(file, entry, rows)
             rows.append(outcome.row)
@@ -135,10 +134,8 @@ class _Cleaned:
 class _Reading:
     """The reading of one file or member."""
 
-    def __init__(
-        self, job: ReadJob, file: FileInfo, source: ProfiledSource, pins: Pins, device: Device
-    ) -> None:
-        self._job, self._pins, self._device = job, pins, device
+    def __init__(self, job: ReadJob, file: FileInfo, source: ProfiledSource, pins: Pins) -> None:
+        self._job, self._pins = job, pins
         self._file, self._source = _with_own_profile(job, file, source)
         self._left_out, self._errors = set[str](), list[Exception]()
         self._last: Recording | None = None
@@ -222,7 +219,7 @@ class _Reading:
 
     def _analyze(self, cleaned: _Cleaned) -> Tables:
         flight, facts, profile = cleaned.flight, cleaned.facts, self._source.profile
-        models = load_models(self._pins, facts["fleet"], self._device)
+        models = load_models(self._pins, facts["fleet"])
         context = find_context(flight, facts, profile, profile.strips)
         tables = analyze_flight(flight, context, facts, profile, models, cleaned.parameters)
         tables |= {"signals": signal_rows(flight, context), "parameters": cleaned.parameters}

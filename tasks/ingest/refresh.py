@@ -29,7 +29,6 @@ def refresh_flight(job: RefreshJob, store: Store, pins: Pins) -> Tables:
     if job.causes == (RULES,):
         stored = stored_results(store, row)
         tables = with_edited_rules(stored, flight, context, row, profile, parameters)
-        tables |= {n: from_parquet(n, _read(store, n, row)) for n in ("features", "forecasts")}
     else:
         models = load_models(pins, row["fleet"])
         tables = analyze_flight(flight, context, row, profile, models, parameters)

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flightlake.formats.containers import DAMAGED, Member, ProfiledSource, index, is_compressed
+from flightlake.formats.archives import DAMAGED, Member, is_compressed
+from flightlake.formats.containers import ProfiledSource, index
 from flightlake.lake.archives import archive_row
 from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.file_table import file_rows

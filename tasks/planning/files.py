@@ -92,10 +92,10 @@ def _not_listed(listed: Listed, error: OSError) -> FileRow:
 
 
 def is_folder(path: str | Path) -> bool:
-    """In a bucket, whether any object lies below it. What cannot be looked at is not one."""
+    """In a bucket, whether it is only a prefix of objects. What cannot be looked at is not one."""
     with suppress(OSError):
         if is_url(top := absolute(path)):
-            return [each.path for each in walk(top)] != [top]
+            return top not in [each.path for each in walk(top)]
         return look_at(top).kind == "folder"
     return False
 

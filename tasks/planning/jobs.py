@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from flightlake.formats.containers import Member
+from flightlake.formats.archives import Member
 from flightlake.lake.dates import Dates
 from flightlake.lake.file_row import IN_GLACIER, FileInfo, FileRow, Status
 from flightlake.lake.rows import Row

@@ -254,3 +254,11 @@ def test_a_large_archive_resumes_and_no_job_fetches_all_of_it(
     assert sum(fetched) < 5 * len(data)
     assert set(fleets(lake).values()) == {"club"} and status(lake).rejected == []
     assert nightly("s3://logs/in", lake).files == {}
+
+
+def test_a_name_that_is_both_an_object_and_a_prefix_means_the_object(bucket, lake):
+    bucket("in/N1", log(0))
+    bucket("in/N1/a.csv", log(1))
+    assert analyze("s3://logs/in/N1")["files"].path.tolist() == ["s3://logs/in/N1"]
+    assert nightly("s3://logs/in", lake).flights == 2
+    assert [each["path"] for each in remove(["s3://logs/in/N1"], lake)] == ["s3://logs/in/N1"]

@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from flightlake.errors import UsageError
+from flightlake.formats.archives import DAMAGE
 from flightlake.formats.arinc717 import ags, airfase, own
 from flightlake.formats.arinc717.layout import Layout
-from flightlake.formats.containers import DAMAGE
 from flightlake.profile.decoding import AttachedFile
 
 
