@@ -197,9 +197,9 @@ class Store:
 
     @contextmanager
     def writing_in_background(self) -> Iterator[None]:
-        """So that a worker goes on to its next flight while the last is being uploaded."""
+        """So that a worker goes on to its next flight while the last is still being written."""
         with ExitStack() as stack:
-            stack.enter_context(self.storage.writing_in_background())
+            stack.enter_context(self.storage.background.allowed())
             yield
             with self._failing_to("write to"):
                 stack.close()

@@ -8,7 +8,7 @@ from itertools import chain
 import pyarrow as pa
 
 from flightlake.errors import RunError
-from flightlake.lake import ingested, rows
+from flightlake.lake import format1, ingested, rows
 from flightlake.lake.dates import UNDATED_MONTH, month_of, months_around
 from flightlake.lake.decisions.overlay import Measure, Overlay
 from flightlake.lake.ingested import IngestedTimes
@@ -42,13 +42,16 @@ class Tables:
 
     def _file(self, table: str, month: str, columns: list[str] | None) -> pa.Table:
         name, expected = table_file(table, month), columns or rows.arrow_schema(table).names
-        if (data := self.store.read(name)) is None:
+        data = self.store.read(name)
+        if data is None and month == UNDATED_MONTH:  # A dry run does not upgrade the lake.
+            data = self.store.read(table_file(table, format1.UNDATED_MONTH))
+        if data is None:
             return rows.from_parquet(table, None, columns)
         with suppress(pa.ArrowException, OSError):
             if (content := rows.from_parquet(table, data, columns)).column_names == expected:
                 # Another tool that rewrites a file may mark columns as never null.
                 return content.cast(pa.schema(map(rows.arrow_schema(table).field, expected)))
-            if self.store.is_outdated():  # A dry run does not upgrade the lake.
+            if self.store.is_outdated():
                 return rows.from_format1(table, content, columns)
         raise RunError(f"{self.store.root / name} is damaged, or not flightlake's; restore it")
 

@@ -1,28 +1,27 @@
 """A lake's storage in S3. `interface.py` says what each method promises."""
 
 import errno
-import threading
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from flightlake.errors import RunError
 from flightlake.storage import leases, s3
+from flightlake.storage.background import BackgroundWrites
 from flightlake.storage.interface import Item, Result, Version
 from flightlake.storage.s3 import Url, address, requesting
 
-_DELETES_A_REQUEST, _MOST_UPLOADS = 1000, 8
+_DELETES_A_REQUEST = 1000
 # The roots at which this process has seen conditional writes work.
 _CHECKED: set[Url] = set()
 
 
 class BucketStorage:
     def __init__(self, root: Url) -> None:
-        self.root = root
-        self._start: Callable[[str, Callable[[], object]], object] = lambda name, write: write()
+        self.root, self.background = root, BackgroundWrites()
 
     def read(self, name: str) -> bytes | None:
         return self.read_version(name)[0]
@@ -46,30 +45,10 @@ class BucketStorage:
             if self.write_if(name, bytes(data), None) is None:
                 raise FileExistsError(errno.EEXIST, "it is there already", self.root / name)
 
-        self._start(name, write)
+        self.background.run(name, write)
 
     def write(self, name: str, data: bytes) -> None:
-        self._start(name, lambda: self._put(name, data))
-
-    @contextmanager
-    def writing_in_background(self) -> Iterator[None]:
-        at_once, uploads, lock = self._start, dict[str, Future[object]](), threading.Lock()
-
-        def start(name: str, write: Callable[[], object]) -> None:
-            with lock:
-                # Writes of one name stay in order, and a slow network cannot fill the memory.
-                if name in uploads or len(uploads) >= _MOST_UPLOADS:
-                    uploads.pop(name if name in uploads else next(iter(uploads))).result()
-                uploads[name] = pool.submit(write)
-
-        with ThreadPoolExecutor(_MOST_UPLOADS) as pool:
-            self._start = start
-            try:
-                yield
-            finally:
-                self._start = at_once
-        for upload in uploads.values():
-            upload.result()
+        self.background.run(name, lambda: self._put(name, data))
 
     def write_if(self, name: str, data: bytes, version: Version) -> Version:
         """No two writers may send the same `data`, since that is how each knows its own."""

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from flightlake.storage.background import BackgroundWrites
 from flightlake.storage.interface import Item, Result, Version
 
 
 class FolderStorage:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self.background = root, BackgroundWrites()
 
     def read(self, name: str) -> bytes | None:
         try:
@@ -37,13 +38,10 @@ class FolderStorage:
                     yield name, path.stat().st_size
 
     def create(self, name: str, data: Any) -> None:
-        self._write(self.root / name, data, "xb", durable=True)
+        self.background.run(name, lambda: self._write(self.root / name, data, "xb", durable=True))
 
     def write(self, name: str, data: bytes) -> None:
         self._replace(name, data, durable=False)
-
-    def writing_in_background(self) -> AbstractContextManager[None]:
-        return nullcontext()
 
     def write_if(self, name: str, data: bytes, version: Version) -> Version:
         """Call it under a lock. The kernel's locks never lapse, so nothing can come between."""

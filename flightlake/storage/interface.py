@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
+from flightlake.storage.background import BackgroundWrites
 from flightlake.storage.locations import Location
 
 Item = TypeVar("Item")
@@ -14,6 +15,9 @@ Version = str | bytes | None
 
 class Storage(Protocol):
     """Names are relative to `root`. Any failure is an `OSError`."""
+
+    # While these are allowed, `create` and `write` may return before they are done.
+    background: BackgroundWrites
 
     @property
     def root(self) -> Location: ...
@@ -34,9 +38,6 @@ class Storage(Protocol):
 
     def write(self, name: str, data: bytes) -> None:
         """Replace a file whole. A power cut may undo it."""
-
-    def writing_in_background(self) -> AbstractContextManager[None]:
-        """Inside this, `create` and `write` may return early. Leaving it waits, and may raise."""
 
     def write_if(self, name: str, data: bytes, version: Version) -> Version:
         """Replace a file durably if it is still at `version`. Returns the new one, or None."""

@@ -53,7 +53,9 @@ def clean(
         faults += found
     flights: list[Flight] = []
     for stretch in split.into_flights(stretches):
-        signals = headings.with_both_norths(_without_empty_channels(stretch.signals), origin)
+        if not (signals := _without_empty_channels(stretch.signals)).channels:
+            continue  # The sensor checks have left nothing, as of a track that never had a fix.
+        signals = headings.with_both_norths(signals, origin)
         derived = tuple(name for name in signals.channels if name not in measured)
         unchecked = identity.unchecked([grid.signals for grid in grids], signals)
         fingerprint = identity.fingerprint(series, unchecked)

@@ -172,7 +172,7 @@ def test_failed_and_killed_runs_are_told(inbox, lake, hook, monkeypatch):
         with Store(lake).staging() as folder:
             RunRecord(Store(lake), folder, "backfill")  # It never ends.
         night([inbox, inbox / "unmounted"], lake)
-        monkeypatch.setattr("flightlake.flows.steps.find_proximity", lambda writer: 1 / 0)
+        monkeypatch.setattr("flightlake.tasks.fleet.proximity.find_proximity", lambda writer: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             night(inbox, lake)
         (inbox.parent / "file").touch()

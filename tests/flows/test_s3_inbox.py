@@ -194,8 +194,9 @@ def test_objects_named_like_the_prefix_or_a_folder_hide_nothing(bucket, lake, co
     bucket("in/N1/profile.toml", 'fleet = "club"')
     assert backfill((), lake).flights == 1 and fleets(lake) == {"in/N1/a.csv": "club"}
     assert flows.plan_backfill("s3://logs/in", lake).read.keys() <= {"s3://logs/in/N1/profile.toml"}
-    with pytest.raises(UsageError, match="is a folder"):
-        analyze("s3://logs/in/N1")
+    if not content:  # Otherwise the name means the object.
+        with pytest.raises(UsageError, match="is a folder"):
+            analyze("s3://logs/in/N1")
     assert len(remove(["s3://logs/in/N1/a.csv"], lake)) == 1
 
 

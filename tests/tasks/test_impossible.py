@@ -88,6 +88,12 @@ def test_an_impossible_flight_is_rejected(frame, profile, cause):
         flights(frame, **profile)
 
 
+def test_a_track_that_never_had_a_fix_is_no_flight():
+    frame = pd.DataFrame({"time_s": range(60), "latitude_deg": 0.0, "longitude_deg": 0.0})
+    with pytest.raises(RecordingError, match="nothing shows whether the aircraft flew"):
+        flights(frame)
+
+
 def test_an_impossible_flight_loses_no_other():
     found = flight(one_after_another(SOUND[SPEEDS], ROCKET, apart_s=900))
     assert found.signals.end_s == 599 and "flight from 1,499 s is left out" in found.warnings[-1]

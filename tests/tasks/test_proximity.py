@@ -197,7 +197,7 @@ def test_the_next_run_catches_up_and_a_refresh_or_a_fuller_copy_keeps_the_events
     inbox, root = logs[0].parent, tmp_path / "lake"
     logs[1].unlink()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("flightlake.flows.steps.find_proximity", lambda writer: 1 / 0)
+        patch.setattr("flightlake.tasks.fleet.proximity.find_proximity", lambda writer: 1 / 0)
         nightly(inbox, root, settle_s=0)
     lake = Lake(root)
     assert lake.tuples(MET) == []
