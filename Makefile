@@ -32,6 +32,7 @@ bench: install
 	$(BIN)/python benchmarks/decoding.py
 	$(BIN)/python benchmarks/pages.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/rules.py
 	$(BIN)/python benchmarks/bucket.py
 
 soak: install

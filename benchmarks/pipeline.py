@@ -150,8 +150,12 @@ def main():
     timing.heading("One simulated aerobatic flight, from its file to a new lake")
     header = ["minutes", "Hz", "channels", "ms", "read_csv's ms", "more MB at the peak"]
     with tempfile.TemporaryDirectory() as scratch:
-        rows = by_shape(Path(scratch, "flight.csv"))
-        timing.table([*header, "growth in time", "in memory"], rows)
+        rows = list(by_shape(Path(scratch, "flight.csv")))
+    timing.table([*header, "growth in time", "in memory"], rows)
+    (*_, lone_ms, _, _, _, _), (minutes, _, _, long_ms, _, peak_mb, _, _) = rows[-2:]
+    ratio = long_ms / (minutes / 60) / lone_ms
+    print(f"\nAn hour of the longest, over a lone hour: {ratio:.2f}; {timing.at_most(ratio, 1.1)}")
+    print(f"Its megabytes: {timing.at_most(peak_mb, 700)}")
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ if __name__ == "__main__":
     timing.table(["event", "flights"], fired.most_common())
     timing.heading("`backfill` after editing one rule")
     with tempfile.TemporaryDirectory() as scratch:
-        measured = edit_one_rule(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 500)
+        measured = edit_one_rule(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 2000)
     timing.table(
         ["flights", "into a new lake, s", "after the edit, s", "ratio", "target"], [measured]
     )

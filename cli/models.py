@@ -63,7 +63,8 @@ def models(
 
 def _about(lake: "Lake", version: str) -> dict[str, Any]:
     if version not in (versions := lake.models.versions()):
-        raise UsageError(f"there is no version '{version}'; `flightlake models` lists them")
+        problem = f"there is no version '{version}'" if version else "name a version"
+        raise UsageError(f"{problem}; `flightlake models` lists them")
     return versions[version]
 
 

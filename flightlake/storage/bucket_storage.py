@@ -81,7 +81,11 @@ class BucketStorage:
 
     def _copy(self, move: tuple[str, str]) -> None:
         target, source = (self.root / name for name in move)
-        with suppress(FileNotFoundError), requesting(target) as client:
+        with (
+            suppress(FileNotFoundError),
+            s3.missing_if_unlisted(source),
+            requesting(target) as client,
+        ):
             client.copy_object(**address(target), CopySource=address(source))
 
     def delete(self, names: Collection[str]) -> None:

@@ -88,9 +88,23 @@ def _client(variables: frozenset[tuple[str, str]]) -> Any:
 
 def get(url: str, **options: str) -> tuple[bytes, dict[str, Any]]:
     """The object's bytes, and the rest of the server's answer."""
-    with requesting(url) as client:
+    with missing_if_unlisted(url), requesting(url) as client:
         answer = client.get_object(**address(url), **options)
         return answer["Body"].read(), answer
+
+
+@contextmanager
+def missing_if_unlisted(url: str) -> Iterator[None]:
+    """To credentials that cannot list the whole bucket, S3 may call a missing object denied."""
+    try:
+        yield
+    except PermissionError:
+        bucket, key = address(url).values()
+        with requesting(url) as client:
+            page = client.list_objects_v2(Bucket=bucket, Prefix=key, MaxKeys=1)
+        if key in [each["Key"] for each in page.get("Contents", ())]:
+            raise
+        raise FileNotFoundError(errno.ENOENT, "No such object", url) from None
 
 
 def look_at(url: str) -> tuple[int, datetime]:

@@ -227,6 +227,17 @@ def test_credentials_that_only_read_its_prefix_are_enough_to_query(logs, s3_serv
         Lake("s3://data/other")
 
 
+def test_a_server_that_calls_missing_objects_denied_can_hold_it(logs, s3_server):
+    def hiding(request, answer):
+        response = answer()
+        return refusal(403, "AccessDenied") if response.status_code == 404 else response
+
+    s3_server.intercept = hiding
+    assert ingest(LAKE, logs[0]).tuples("select count(*) from signals") == [(600,)]
+    Store(LAKE).storage.move({"notes/a": "_staging/moved-already"})
+    assert notes(Store(LAKE)) == {}
+
+
 def test_a_prefix_that_holds_no_lake_is_named(s3_client, logs):
     s3_client.put_object(Bucket="data", Key="ours/flights/a.csv", Body=b"")
     with pytest.raises(UsageError, match="not a lake, and already holds 'flights'"):
