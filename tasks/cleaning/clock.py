@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from flightlake.channels import core_of
+from flightlake.errors import RecordingError
 from flightlake.formats.recording import Recording, Series, Track
 from flightlake.numerics.arrays import Floats, Ints, Mask
 from flightlake.numerics.statistics import median
@@ -42,6 +43,9 @@ def timed(recording: Recording) -> Timed:
     ]
     starts = (0.0 if t.counted else float(t.stamps_s[0]) for t in tracks if len(t.stamps_s))
     first_s = min(starts, default=0.0)
+    # Repairs go by the usual step between stamps, which in a damaged column can be years.
+    if any(np.abs(t.stamps_s[[0, -1]]).max() > _MAX_STAMP_S for t in tracks if len(t.stamps_s)):
+        raise RecordingError("its times are centuries apart, so their column is damaged")
     channels: dict[str, Series] = {}
     kept: dict[str, Series] = {}
     for track in tracks:

@@ -5,11 +5,13 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import circuit, flight, flights, one_after_another
+from synthetic import START, circuit, flight, flights, one_after_another
 
 from flightlake.errors import RecordingError
+from flightlake.formats.recording import Recording, Track
 from flightlake.numerics.units import NM_PER_DEGREE
 from flightlake.tasks import analyze
+from flightlake.tasks.cleaning import clean
 
 
 def tracked(rate_hz=1):
@@ -115,3 +117,10 @@ def test_a_real_airspeed_that_reads_40_kt_high_is_believed_and_raises_alerts(rec
     tables = analyze(tmp_path / "log.csv")
     assert tables["approaches"].unstable_reasons.str.contains("fast").tolist() == [True] * 3
     assert set(tables["events"].query("event == 'overspeed'").threshold) == {163}
+
+
+def test_untimed_rows_before_times_that_are_decades_apart_are_rejected():
+    stamps = np.append(np.full(597, np.nan), [0, 1e9, 2e9])
+    track = Track(stamps, {"airspeed_kt": np.linspace(60, 90, 600)})
+    with pytest.raises(RecordingError, match="centuries apart"):
+        clean(Recording("table", [track], origin=START))
