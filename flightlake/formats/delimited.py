@@ -89,7 +89,11 @@ def read_columns(
     if table is None:
         raise RecordingError("the table's rows are damaged; copy it again")
     del body  # Joining the chunks copies them, and a long table has no memory to spare.
-    columns = {at: each.combine_chunks() for at, each in zip(wanted, table.columns, strict=True)}
+    # Numbers stay in chunks, since `cells.floats` copies them in any case.
+    columns = {
+        at: each if each.type == pa.float64() else each.combine_chunks()
+        for at, each in zip(wanted, table.columns, strict=True)
+    }
     if dots_unclear:
         require_clear_dots(columns.values())
     return columns
