@@ -42,8 +42,7 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 def floats(column: pa.Array) -> Floats:
     column = column if column.type == pa.float64() else column.cast(pa.float64(), safe=False)
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    values = np.concatenate([np.empty(0), *(c.to_numpy(zero_copy_only=False) for c in chunks)])
+    values = column.to_numpy(zero_copy_only=False, writable=True)
     values[np.isinf(values)] = np.nan
     return values
 

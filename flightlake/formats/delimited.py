@@ -88,12 +88,11 @@ def read_columns(
         table = _parse(body, header, wanted) or _parse(body, header, text)
     if table is None:
         raise RecordingError("the table's rows are damaged; copy it again")
-    del body  # Joining the chunks copies them, and a long table has no memory to spare.
-    # Numbers stay in chunks, since `cells.floats` copies them in any case.
-    columns = {
-        at: each if each.type == pa.float64() else each.combine_chunks()
-        for at, each in zip(wanted, table.columns, strict=True)
-    }
+    # Joining the chunks copies them, and a long table has no memory to spare.
+    columns = dict(zip(wanted, table.columns, strict=True))
+    del body, table
+    for at in wanted:
+        columns[at] = columns[at].combine_chunks()
     if dots_unclear:
         require_clear_dots(columns.values())
     return columns
