@@ -32,6 +32,7 @@ def split(line: str, separator: str) -> list[str]:
         return []
     # Only a quoted cell can hold a line break.
     return [cell.replace("\r", "").replace("\n", " ") for cell in cells] if '"' in line else cells
+_LARGE_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,12 @@ def read_columns(
         raise RecordingError("the table's rows are damaged; copy it again")
     # Joining the chunks copies them, and a long table has no memory to spare.
     columns = dict(zip(wanted, table.columns, strict=True))
+    is_large = len(body) > _LARGE_BYTES
     del body, table
     for at in wanted:
         columns[at] = columns[at].combine_chunks()
+    if is_large:  # Arrow would keep the chunks' memory for itself.
+        pa.default_memory_pool().release_unused()
     if dots_unclear:
         require_clear_dots(columns.values())
     return columns
