@@ -32,6 +32,8 @@ def split(line: str, separator: str) -> list[str]:
         return []
     # Only a quoted cell can hold a line break.
     return [cell.replace("\r", "").replace("\n", " ") for cell in cells] if '"' in line else cells
+
+
 _LARGE_BYTES = 2**26
 
 
