@@ -16,6 +16,7 @@ from flightlake import limits
 from flightlake.errors import EmptyRecordingError, RecordingError
 from flightlake.formats.cells import has_decimal_point, require_clear_dots
 from flightlake.formats.source import Source, whole_rows
+from flightlake.memory import release_arrow_memory
 
 SEPARATORS = ",;\t|"
 _BINARY = re.compile("[\0-\x08\x0e-\x1f]|\ufffd[^,;\t|]*\ufffd[^,;\t|]*\ufffd")
@@ -32,9 +33,6 @@ def split(line: str, separator: str) -> list[str]:
         return []
     # Only a quoted cell can hold a line break.
     return [cell.replace("\r", "").replace("\n", " ") for cell in cells] if '"' in line else cells
-
-
-_LARGE_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -93,12 +91,11 @@ def read_columns(
         raise RecordingError("the table's rows are damaged; copy it again")
     # Joining the chunks copies them, and a long table has no memory to spare.
     columns = dict(zip(wanted, table.columns, strict=True))
-    is_large = len(body) > _LARGE_BYTES
+    body_bytes = len(body)
     del body, table
     for at in wanted:
         columns[at] = columns[at].combine_chunks()
-    if is_large:  # Arrow would keep the chunks' memory for itself.
-        pa.default_memory_pool().release_unused()
+    release_arrow_memory(body_bytes)
     if dots_unclear:
         require_clear_dots(columns.values())
     return columns

@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 
 from flightlake.errors import RunError, UsageError
-from flightlake.lake import format1
 from flightlake.lake.dates import UNDATED_MONTH
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.read_only_sql import lock_settings, require_read_only
 from flightlake.lake.schema import TABLES
-from flightlake.lake.store import Store, table_file
+from flightlake.lake.store import Store
 from flightlake.lake.views import create_views
 
 if TYPE_CHECKING:
@@ -60,9 +59,9 @@ class Lake:
         """One flight's part of a table that is kept by flight, read without listing a folder."""
         from flightlake.lake.rows import from_format1, from_parquet
 
-        months = [flight["month"]] if flight["month"] else [UNDATED_MONTH, format1.UNDATED_MONTH]
-        found = (self._store.read(table_file(table, each, flight["flight_id"])) for each in months)
-        stored = from_parquet(table, next(filter(None, found), None), columns)
+        month = flight["month"] or UNDATED_MONTH
+        data = self._store.read_table_file(table, month, flight["flight_id"])
+        stored = from_parquet(table, data or None, columns)
         return from_format1(table, stored, columns) if self._store.is_outdated() else stored
 
     def flight(self, flight_id: str) -> dict[str, Any]:

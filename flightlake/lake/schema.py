@@ -374,3 +374,5 @@ def _with_utc_time(table: Table) -> Table:
 
 
 TABLES = {table.name: _with_utc_time(table) for table in _TABLES}
+KEPT_BY_MONTH = tuple(table.name for table in _TABLES if table.layout == "month")
+KEPT_BY_FLIGHT = tuple(table.name for table in _TABLES if table.layout == "flight")

@@ -9,7 +9,7 @@ from flightlake.lake import rows
 from flightlake.lake.dates import Dates
 from flightlake.lake.file_row import FileRow
 from flightlake.lake.rows import Row
-from flightlake.lake.schema import TABLES
+from flightlake.lake.schema import KEPT_BY_FLIGHT, KEPT_BY_MONTH
 from flightlake.lake.store import Store
 
 
@@ -40,13 +40,11 @@ class StagedFile:
 
 
 def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> StagedFlight:
-    bulky = [name for name, each in tables.items() if TABLES[name].layout == "flight" and len(each)]
+    bulky = [name for name, each in tables.items() if name in KEPT_BY_FLIGHT and len(each)]
     return StagedFlight(
-        spared=frozenset(n for n in TABLES.keys() - tables.keys() if TABLES[n].layout == "flight"),
+        spared=frozenset(KEPT_BY_FLIGHT).difference(tables),
         row=tables["flights"].to_pylist()[0],
-        packed={
-            name: _packed(each) for name, each in tables.items() if TABLES[name].layout == "month"
-        },
+        packed={name: _packed(each) for name, each in tables.items() if name in KEPT_BY_MONTH},
         staged=store.stage_all(folder, ((name, rows.to_parquet(tables[name])) for name in bulky)),
     )
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from flightlake.errors import FlightlakeError, RunError, UsageError
+from flightlake.lake import format1
 from flightlake.lake.dates import UNDATED_MONTH
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
 from flightlake.storage.folder_storage import FolderStorage
@@ -55,6 +56,13 @@ class Store:
         self.root, self.read = self.storage.root, self.storage.read
         # That of the journal, as the holder of the lock last saw it.
         self._version: Version = None
+
+    def read_table_file(self, table: str, month: str, flight_id: str = "part") -> bytes | None:
+        """Also in a format 1 lake, which queries and dry runs do not upgrade."""
+        data = self.read(table_file(table, month, flight_id))
+        if data is None and month == UNDATED_MONTH:
+            return self.read(table_file(table, format1.UNDATED_MONTH, flight_id))
+        return data
 
     def exists(self) -> bool:
         """Whether there is a lake here. One of a newer format is refused."""

@@ -8,18 +8,15 @@ from itertools import chain
 import pyarrow as pa
 
 from flightlake.errors import RunError
-from flightlake.lake import format1, ingested, rows
+from flightlake.lake import ingested, rows
 from flightlake.lake.dates import UNDATED_MONTH, month_of, months_around
 from flightlake.lake.decisions.overlay import Measure, Overlay
 from flightlake.lake.ingested import IngestedTimes
 from flightlake.lake.pending import Pending
 from flightlake.lake.rows import Row, among, without
-from flightlake.lake.schema import TABLES
+from flightlake.lake.schema import KEPT_BY_FLIGHT, KEPT_BY_MONTH, TABLES
 from flightlake.lake.staging import StagedFlight
 from flightlake.lake.store import Store, table_file
-
-_MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
-_BULKY = [name for name, table in TABLES.items() if table.layout == "flight"]
 
 # A table's name, a month, and the rows of that file.
 Content = tuple[str, str, pa.Table]
@@ -42,9 +39,7 @@ class Tables:
 
     def _file(self, table: str, month: str, columns: list[str] | None) -> pa.Table:
         name, expected = table_file(table, month), columns or rows.arrow_schema(table).names
-        data = self.store.read(name)
-        if data is None and month == UNDATED_MONTH:  # A dry run does not upgrade the lake.
-            data = self.store.read(table_file(table, format1.UNDATED_MONTH))
+        data = self.store.read_table_file(table, month)
         if data is None:
             return rows.from_parquet(table, None, columns)
         with suppress(pa.ArrowException, OSError):
@@ -94,7 +89,7 @@ class Tables:
         gone = {
             table_file(table, month_of(flight), flight["flight_id"])
             for flight in leaving
-            for table in _BULKY
+            for table in KEPT_BY_FLIGHT
             if (flight["flight_id"], table) not in spared
         }
         self.store.publish(moves, gone - moves.keys())
@@ -143,7 +138,7 @@ class Tables:
         for flight in added:
             arriving[month_of(flight.row)].append(flight)
         months = arriving.keys() | their_months
-        for table in _MONTHLY:
+        for table in KEPT_BY_MONTH:
             for month in months | partners_months if table == "events" else months:
                 stored = self.read(table, months=[month])
                 staying = without(stored, "flight_id", leaving)

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import median
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from flightlake.lake.rows import Row
 from flightlake.lake.schema import GATES_FT
 from flightlake.numerics.air_data import FPS_PER_KT, true_airspeed_kt
 from flightlake.numerics.arrays import Floats
+from flightlake.numerics.statistics import median
 from flightlake.profile.analysis import AnalysisSettings
 from flightlake.reference.airports.runway import Runway
+from flightlake.reference.catalogue.stretch import select_channels
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S, BEFORE_TOUCHDOWN_S
 from flightlake.tasks.analysis.stability import judge_stability
 from flightlake.tasks.cleaning.seconds import LEAST_AIRSPEED_KT
@@ -62,17 +63,13 @@ def measure_approaches(flight: Flight, context: Context, profile: AnalysisSettin
 
 def _rolled_centrelines_ft(signals: Signals, approaches: list[Approach]) -> dict[_RunwayId, float]:
     """How far right of each listed centreline the flight's own landing rolls lay."""
-    position = Signals(
-        signals.rate_hz,
-        signals.start_s,
-        {n: signals.channels[n] for n in _POSITION if n in signals},
-    )
+    position = select_channels(signals, _POSITION)
     rolls = defaultdict[_RunwayId, list[float]](list)
     for each in approaches if position.channels else ():
         if each.runway.surveyed and each.landed:
             _, across_ft = _on_runway(position.between(each.time_s, each.time_s + 5), each.runway)
             rolls[_id_of(each.runway)] += across_ft[np.isfinite(across_ft)].tolist()
-    return {runway: median(across_ft) for runway, across_ft in rolls.items() if across_ft}
+    return {runway: median(np.array(across_ft)) for runway, across_ft in rolls.items() if across_ft}
 
 
 class _Final:

@@ -87,8 +87,8 @@ def judge_stability(
         if np.count_nonzero(np.isfinite(values)) / len(values) < SEEN_SHARE:
             lacking.append(_REASONS[name])
         # Rounded, so that float32 tips no sample over.
-        beyond = runs((values - limits[name]).round(4) > 0)
-        if spans := [(a, b) for a, b in beyond if b - a >= _LAPSE_S * final.rate_hz]:
+        beyond = (values - limits[name]).round(4) > 0
+        if spans := runs(beyond, _LAPSE_S * final.rate_hz):
             start, end = spans[0][0], spans[-1][1]
             lapses.append(
                 {

@@ -12,7 +12,7 @@ def measure_decided(row: Row, signals: pa.Table, labels: Sequence[Label]) -> lis
     """`labels` is all of the flight's maneuvers, since a turn is measured with its neighbours."""
     # Most commits and most decisions measure nothing, and need not wait for these.
     from flightlake.models.maneuvers.detection import Detection
-    from flightlake.profile import Profile
+    from flightlake.profile import stored_profile
     from flightlake.tasks.analysis.denoise import denoise
     from flightlake.tasks.analysis.grading import grade
     from flightlake.tasks.analysis.maneuver_inputs import ManeuverInputs, can_find_maneuvers
@@ -21,7 +21,7 @@ def measure_decided(row: Row, signals: pa.Table, labels: Sequence[Label]) -> lis
     from flightlake.tasks.context import find_context
     from flightlake.tasks.ingest.stored_flight import flight_from
 
-    flight, profile = flight_from(row, signals), Profile.model_validate_json(row["profile"])
+    flight, profile = flight_from(row, signals), stored_profile(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
     detections = [Detection(*each.span, each.label) for each in labels]
     if can_find_maneuvers(flight.signals):

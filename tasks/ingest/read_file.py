@@ -31,6 +31,7 @@ from flightlake.lake.file_row import FileInfo, FileRow, Status
 from flightlake.lake.model_store import Pins
 from flightlake.lake.profile_origin import IN_ARCHIVE, ProfileOrigin
 from flightlake.lake.rows import Row, with_utc_times
+from flightlake.memory import release_arrow_memory
 from flightlake.profile import Profile
 from flightlake.storage.locations import open_file
 from flightlake.storage.read_errors import raising_read_errors
@@ -46,7 +47,6 @@ from flightlake.tasks.planning.jobs import ReadJob, mark_unreadable
 
 # What the caller makes of one flight's tables.
 Kept = TypeVar("Kept")
-_LARGE_BYTES = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ class _Reading:
         decoded = iter(recordings(self._source))
         recording = next(decoded, None)
         while recording:
-            self._release_memory()
+            release_arrow_memory(self._source.size)
             flights: list[_Cleaned] = []
             with self._noting(RecordingError):  # One bad part of a dump loses no other.
                 flights.extend(self._clean(recording))
@@ -188,13 +188,8 @@ class _Reading:
             recording = None
             with self._noting(Exception):
                 recording = next(decoded, None)
-            self._release_memory()
+            release_arrow_memory(self._source.size)
             yield from flights
-
-    def _release_memory(self) -> None:
-        """Arrow keeps what it has freed, which after a large file is hundreds of megabytes."""
-        if self._source.size > _LARGE_BYTES:
-            pa.default_memory_pool().release_unused()
 
     def _clean(self, recording: Recording) -> Iterator[_Cleaned]:
         """The recording's flights on the job's dates."""

@@ -8,11 +8,9 @@ import pyarrow.compute as pc
 from flightlake.lake.dates import month_of
 from flightlake.lake.decisions.flight import DECIDED_TABLES, DecidedFlight
 from flightlake.lake.rows import Row, from_rows
-from flightlake.lake.schema import TABLES
+from flightlake.lake.schema import KEPT_BY_MONTH
 from flightlake.lake.store import Store
 from flightlake.lake.tables import Tables
-
-_MONTHLY = [name for name, table in TABLES.items() if table.layout == "month"]
 
 
 class _ByFlight:
@@ -50,5 +48,5 @@ def _month(store: Store, flight: Row) -> dict[str, _ByFlight]:
     _LAST_MONTH.clear()
     with store.locked():
         key = month, store.generation()
-        read = {name: tables.read(name, months=[month]) for name in (*_MONTHLY, "decisions")}
+        read = {name: tables.read(name, months=[month]) for name in (*KEPT_BY_MONTH, "decisions")}
     return _LAST_MONTH.setdefault(key, {name: _ByFlight(each) for name, each in read.items()})

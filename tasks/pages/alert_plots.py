@@ -9,7 +9,7 @@ from flightlake.flight import Flight, Signals
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.report.events import unit_of
 from flightlake.report.series import Plotted, plotted, series
 from flightlake.report.text import Clock, amount
@@ -87,7 +87,7 @@ def _of_rule(lake: Lake, row: Row, flight: Flight, event: Row) -> _Judged | None
     from flightlake.tasks.analysis.rules import judged_series
     from flightlake.tasks.context import find_context
 
-    profile = Profile.model_validate_json(row["profile"])
+    profile = stored_profile(row["profile"])
     rules = [each for each in profile.rules_in_force.values() if each.event == event["event"]]
     if not rules:
         return None

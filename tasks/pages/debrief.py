@@ -7,7 +7,7 @@ from flightlake.flight import Signals
 from flightlake.labels import NOT_ASSESSABLE
 from flightlake.lake import Lake
 from flightlake.lake.rows import Row
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.report.debrief import Debrief, Forecast
 from flightlake.report.maneuver import Maneuver
 from flightlake.tasks.pages.explanations import attention, nearest_standard, standard_sequences
@@ -41,7 +41,7 @@ def gather_debrief(lake: Lake, flight_id: str) -> Debrief:
 
 def _maneuvers(lake: Lake, flight: Row, signals: Signals, found: list[Row]) -> list[Maneuver]:
     sequences = standard_sequences(lake.models, found[0]["model_version"]) if found else {}
-    profile = Profile.model_validate_json(flight["profile"])
+    profile = stored_profile(flight["profile"])
     return [
         Maneuver(
             row,

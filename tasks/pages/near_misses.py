@@ -9,7 +9,7 @@ from flightlake.lake import Lake
 from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.models.maneuvers.recogniser import LIKELY
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.maneuvers import Search, near_misses
 from flightlake.tasks.analysis.model_set import load_models
@@ -20,7 +20,7 @@ from flightlake.tasks.ingest.stored_flight import flight_from
 def search_again(lake: Lake, row: Row, found: Sequence[Label]) -> list[tuple[Detection, str]]:
     """Each near miss of the flight in this row of `flights`, and why it was left out."""
     flight = flight_from(row, lake.rows_of(row, "signals"))
-    profile = Profile.model_validate_json(row["profile"])
+    profile = stored_profile(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
     search = Search.of(context.category, profile)
     model = load_models(lake.models.pins(), row["fleet"]).maneuvers

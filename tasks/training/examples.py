@@ -6,7 +6,7 @@ from functools import cached_property
 from flightlake.flight import Flight, Signals
 from flightlake.labels import Label
 from flightlake.lake.rows import Row
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.profile.analysis import AnalysisSettings
 from flightlake.profile.fleet import Category
 from flightlake.tasks.context import Context, find_context
@@ -37,6 +37,6 @@ class Example:
     @cached_property
     def context(self) -> Context:
         if self.facts:
-            profile = Profile.model_validate_json(self.facts["profile"])
+            profile = stored_profile(self.facts["profile"])
             return find_context(self.flight, self.facts, profile, profile.strips)
         return find_context(self.flight, profile=AnalysisSettings(category=self.category))

@@ -11,7 +11,7 @@ from flightlake.lake.decisions.maneuvers import label_of, lay_over, row_of, same
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.models.maneuvers.model import ManeuverModel
 from flightlake.models.maneuvers.taught import KeptManeuver, Taught
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.reference.catalogue import CATALOGUE
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.maneuvers import Search, find_maneuvers
@@ -107,7 +107,7 @@ def _analysed(
     """Each flight, and its maneuvers by each model."""
     for row in lake.records(f"from flights where {_LISTED} order by flight_id", [[*flights]]):
         flight = flight_from(row, lake.rows_of(row, "signals"))
-        profile = Profile.model_validate_json(row["profile"])
+        profile = stored_profile(row["profile"])
         context = find_context(flight, row, profile, profile.strips)
         if context.aircraft.helicopter:
             continue

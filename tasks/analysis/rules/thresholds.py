@@ -58,7 +58,7 @@ class Thresholds:
         return [
             severity
             for severity, level in enumerate(self.levels, 1)
-            if any(last - first >= samples for first, last in runs(self._passes(values, level)))
+            if runs(self._passes(values, level), samples)
         ]
 
     def _excursions(self, series: Floats, samples: Ints) -> Iterator[Row]:

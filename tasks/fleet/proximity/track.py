@@ -14,7 +14,7 @@ from flightlake.lake.rows import Row, from_parquet
 from flightlake.lake.store import Store, table_file
 from flightlake.numerics.arrays import Floats
 from flightlake.numerics.geodesy import FEET_PER_NM, in_space_nm
-from flightlake.profile import Profile
+from flightlake.profile import stored_profile
 from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.analysis.track_bounds import ALTITUDES, POSITION
 from flightlake.tasks.cleaning.airfields import Airfields
@@ -97,7 +97,7 @@ class Track:
         if np.isnan(shifts).all():
             return None
         shift_ft = np.nanmedian(shifts)
-        airports = airports_with(Profile.model_validate_json(self.flight["profile"]).strips)
+        airports = airports_with(stored_profile(self.flight["profile"]).strips)
         airfields = Airfields(seconds, seconds.sampled(self._on_wheels), airports)
         recorded_ft, uses = seconds.altitude_ft - shift_ft, airfields.uses
         listed = any(use.runway.airport for use in uses)
