@@ -111,7 +111,7 @@ class Export:
         numbers, by_flight = count(1), groupby(self._chosen, itemgetter("flight_id"))
         for flight_number, (flight_id, rows) in enumerate(by_flight, 1):
             flight = self._flights[flight_id]
-            samples = self._lake.rows_of(flight, "signals")
+            samples = self._lake.signals_of(flight)
             for row in rows:
                 facts = flight | row | {"number": next(numbers), "flight_number": flight_number}
                 if for_spreadsheet:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from flightlake.errors import UsageError
+from flightlake.lake.damage import read_json
 from flightlake.lake.store import Store
 from flightlake.storage.locations import Location
 from flightlake.versions import model_version
@@ -53,9 +54,9 @@ class ModelStore:
     def path(self, version: str) -> Location | None:
         return None if version == SHIPPED_VERSION else self._store.root / _file(version)
 
-    def labels(self, weights: Location | None) -> bytes | None:
-        """The labels that a version was trained on."""
-        return self._store.read(_file(weights.stem, "json")) if weights else None
+    def labels(self, weights: Location | None) -> dict[str, Any]:
+        """The labels that a version was trained on, by flight."""
+        return read_json(self._store, _file(weights.stem, "json"), {}) if weights else {}
 
     def learned(self, weights: Location | None) -> frozenset[str]:
         """The flights that a version was trained on."""
@@ -107,7 +108,7 @@ class ModelStore:
         return (history[fleet] or history.get(EVERY_FLEET) or [SHIPPED_VERSION])[-1]
 
     def _index(self) -> dict[str, Any]:
-        return json.loads(self._store.read(_INDEX) or '{"versions": {}, "history": {}}')
+        return read_json(self._store, _INDEX, {"versions": {}, "history": {}})
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[dict[str, Any], dict[str, bytes]]]:

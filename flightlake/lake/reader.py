@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 
-from flightlake.errors import RunError, UsageError
+from flightlake.errors import FlightlakeError, RunError, UsageError
+from flightlake.lake.damage import DamagedFileError, parsing
 from flightlake.lake.dates import UNDATED_MONTH
 from flightlake.lake.model_store import ModelStore
 from flightlake.lake.read_only_sql import lock_settings, require_read_only
 from flightlake.lake.schema import TABLES
-from flightlake.lake.store import Store
-from flightlake.lake.views import create_views
+from flightlake.lake.store import Store, table_file
+from flightlake.lake.views import create_views, file_named_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,9 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 _OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _ATTEMPTS = 8
 _LIST_THEM = '`flightlake query "select flight_id, path from flights"` lists them'
+# How DuckDB words a file that is empty or cut short, and one that is damaged further in.
+_NOT_PARQUET = re.compile("too small to be a Parquet file|No magic bytes found|Footer length error")
+_BAD_PARQUET = "TProtocolException"
 
 
 class Lake:
@@ -51,17 +55,30 @@ class Lake:
 
     def signals(self, flight_id: str) -> "pd.DataFrame":
         """One flight's samples. The id of a superseded copy leads to the flight that was kept."""
-        return self.rows_of(self.flight(flight_id), "signals").to_pandas()
+        return self.signals_of(self.flight(flight_id)).to_pandas()
+
+    def signals_of(self, flight: dict[str, Any]) -> "pa.Table":
+        """As `rows_of`, for a caller that cannot go on without them."""
+        if samples := self.rows_of(flight, "signals"):
+            return samples
+        name = table_file("signals", flight["month"] or UNDATED_MONTH, flight["flight_id"])
+        raise RunError(
+            f"{self.path / name} is missing; restore it, unless the flight has just been removed"
+        )
 
     def rows_of(
         self, flight: dict[str, Any], table: str, columns: list[str] | None = None
     ) -> "pa.Table":
-        """One flight's part of a table that is kept by flight, read without listing a folder."""
+        """One flight's part of a table that is kept by flight, read without listing a folder.
+
+        It has no rows if there is no such file, as when the flight has just been removed.
+        """
         from flightlake.lake.rows import from_format1, from_parquet
 
-        month = flight["month"] or UNDATED_MONTH
-        data = self._store.read_table_file(table, month, flight["flight_id"])
-        stored = from_parquet(table, data or None, columns)
+        flight_id, month = flight["flight_id"], flight["month"] or UNDATED_MONTH
+        data = self._store.read_table_file(table, month, flight_id)
+        with parsing(self._store, table_file(table, month, flight_id)):
+            stored = from_parquet(table, data, columns)
         return from_format1(table, stored, columns) if self._store.is_outdated() else stored
 
     def flight(self, flight_id: str) -> dict[str, Any]:
@@ -122,7 +139,7 @@ class Lake:
                     with self._connect(sql) as connection:
                         fetched, failure = ask(connection), None
                 except duckdb.Error as error:  # As it can on a file replaced under it.
-                    failure = UsageError(_one_line(error))
+                    failure = self._explained(error)
                 if before is not None and self._store.generation() == before:
                     break
             if attempt == _ATTEMPTS:
@@ -131,6 +148,16 @@ class Lake:
         if failure:
             raise failure
         return fetched
+
+    def _explained(self, error: duckdb.Error) -> FlightlakeError:
+        message = " ".join(str(error).split("\n\nLINE ")[0].split())
+        if missing := re.search(r"Table with name (.+?) does not exist", message):
+            return UsageError(f"there is no table {missing[1]}; the lake has {', '.join(TABLES)}")
+        if _NOT_PARQUET.search(message) and (name := file_named_in(str(error), self._store)):
+            return DamagedFileError(self._store, name)
+        if message.startswith(_BAD_PARQUET):  # DuckDB does not say which.
+            return RunError(f"a Parquet file that the query reads is damaged: {message}")
+        return UsageError(message)
 
     def _connect(self, sql: str) -> duckdb.DuckDBPyConnection:
         connection = duckdb.connect(config={**_OFFLINE, "python_enable_replacements": False})
@@ -147,10 +174,3 @@ def _without_last_comment(sql: str) -> str:
     last = duckdb.tokenize(sql)[-1:]
     text = sql.encode()
     return text[: last[0][0]].decode() if last and text[last[0][0] :].startswith(b";") else sql
-
-
-def _one_line(error: duckdb.Error) -> str:
-    message = " ".join(str(error).split("\n\nLINE ")[0].split())
-    if missing := re.search(r"Table with name (.+?) does not exist", message):
-        return f"there is no table {missing[1]}; the lake has {', '.join(TABLES)}"
-    return message

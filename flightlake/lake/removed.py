@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from flightlake.lake import duplicates
+from flightlake.lake.damage import read_json
 from flightlake.lake.rows import Row
 from flightlake.lake.store import Store
 
@@ -24,7 +25,7 @@ class Removed:
             dict.fromkeys(duplicates.IDENTITY)  # A note from format 1 lacks the newer columns.
             | note
             | {name: note[name] and datetime.fromisoformat(note[name]) for name in _TIMES}
-            for note in json.loads(store.read(_NOTES) or "[]")
+            for note in read_json(store, _NOTES, [])
         ]
         self.has_changed = False
         self._flights = duplicates.KeptFlights(self.notes)

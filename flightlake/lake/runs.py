@@ -1,6 +1,7 @@
 """The record of runs: two small files each, beside the tables, so that writing takes no lock."""
 
 import json
+import logging
 import threading
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -8,7 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from flightlake.errors import RunError
+from flightlake.lake.damage import DamagedFileError, read_json
 from flightlake.lake.store import Store
+
+logger = logging.getLogger(__name__)
 
 _RUNS = "_runs"
 # A long log is rewritten less often.
@@ -83,8 +87,12 @@ def recent_runs(store: Store, most: int) -> list[Run]:
     """Newest first."""
 
     def load(name: str) -> Run | None:
-        text = store.read(name)
-        return Run(**json.loads(text)) if text else None
+        try:
+            stored = read_json(store, name, None, "delete it")
+        except DamagedFileError as error:  # A power cut can do that, and must stop no later run.
+            logger.warning("%s", error)
+            return None
+        return Run(**stored) if stored else None
 
     def as_it_stands(name: str) -> Run | None:
         run = load(name)

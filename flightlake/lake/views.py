@@ -1,5 +1,6 @@
 """The lake's tables as DuckDB views."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,6 +34,13 @@ def create_views(connection: duckdb.DuckDBPyConnection, store: Store, names: Ite
         columns = [identifier(column.name) for column in table.columns]
         columns += [] if table.layout == "whole" else [_MONTH]
         connection.execute(f"create view {table.name} as select {', '.join(columns)} from {source}")
+
+
+def file_named_in(message: str, store: Store) -> str | None:
+    """The file of a table that a message of DuckDB's quotes, by its name in the lake."""
+    root = re.escape(f"{store.root}/") if isinstance(store.root, Path) else r"(?:\w+://)?"
+    quoted = re.search(rf"'{root}((?:{'|'.join(TABLES)})/[^']*\.parquet)'", message)
+    return quoted[1] if quoted else None
 
 
 def _root(connection: duckdb.DuckDBPyConnection, store: Store) -> str:

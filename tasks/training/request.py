@@ -113,7 +113,7 @@ def with_earlier_labels(request: Request) -> Request:
     """What the current version was taught is kept, except where the new labels overrule it."""
     lake = Lake(request.lake)
     clocks, labels, complete = _clocks(lake), dict(request.labels), set(request.complete)
-    for old_id, earlier in json.loads(lake.models.labels(request.current) or "{}").items():
+    for old_id, earlier in lake.models.labels(request.current).items():
         if old_id not in clocks or clocks[old_id][0] in request.complete:
             continue
         key, clock = clocks[old_id]

@@ -81,6 +81,13 @@ def test_a_query_of_one_month_fetches_no_other(logs, s3_server):
     assert not [path for _, path in s3_server.requests if "month=2024-01" in path]
 
 
+def test_a_damaged_object_is_named(s3_client):
+    lake = ingest("s3://data/lake")
+    s3_client.put_object(Bucket="data", Key="lake/files/part.parquet", Body=b"")
+    with pytest.raises(RunError, match=r"^s3://data/lake/files/part\.parquet is damaged"):
+        lake.query("from files")
+
+
 def test_models_are_stored_and_loaded(logs):
     weights = (SHIPPED / "phases.safetensors").read_bytes()
     lake = ingest(LAKE)
@@ -94,11 +101,8 @@ def test_a_format_1_lake_that_was_copied_there_is_upgraded(s3_client, tmp_path):
     for file in filter(Path.is_file, (tmp_path / "lake").rglob("*")):
         if file.name != "_lock":
             s3_client.upload_file(file, "data", str(file.relative_to(tmp_path)))
-    there, here = contents(Lake("s3://data/lake")), contents(Lake(tmp_path / "lake"))
+    assert contents(Lake("s3://data/lake")) == contents(Lake(tmp_path / "lake"))
     assert not Store("s3://data/lake").is_outdated()
-    # A decision is stamped with the time of the upgrade.
-    assert there.pop("decisions").count("\n") == here.pop("decisions").count("\n")
-    assert there == here
 
 
 def test_writers_and_readers_share_it(logs, tmp_path):

@@ -1,6 +1,5 @@
 """Format 1 kept users' labels of maneuvers with each model that was trained on them."""
 
-import json
 from collections import defaultdict
 from datetime import datetime
 
@@ -14,7 +13,7 @@ from flightlake.lake.model_store import ModelStore
 def decide_trained_labels(overlay: Overlay, models: ModelStore) -> None:
     """The labels of every version become decisions, in the order in which they were given."""
     versions = {k: v for k, v in models.versions().items() if v["task"] == "maneuvers"}
-    stored = {key: json.loads(models.labels(models.path(key)) or "{}") for key in versions}
+    stored = {key: models.labels(models.path(key)) for key in versions}
     kept = overlay.kept_ids({key for each in stored.values() for key in each})
     by_flight = defaultdict(list)
     for version, about in versions.items():

@@ -10,6 +10,7 @@ import pyarrow as pa
 from flightlake.labels import Label
 from flightlake.lake import rows
 from flightlake.lake.clocks import shift_s
+from flightlake.lake.damage import parsing
 from flightlake.lake.dates import UNDATED_MONTH, month_of
 from flightlake.lake.decisions import events
 from flightlake.lake.decisions.flight import DECIDED_TABLES, DecidedFlight
@@ -66,9 +67,11 @@ class Overlay:
         )
 
         def measured(labels: Sequence[Label]) -> list[Row]:
-            if measure and (data := self._tables.store.read(signals_file)):
-                return measure(row, rows.from_parquet("signals", data), labels)
-            return [{} for _ in labels]
+            if not measure or (data := self._tables.store.read(signals_file)) is None:
+                return [{} for _ in labels]
+            with parsing(self._tables.store, signals_file):
+                signals = rows.from_parquet("signals", data)
+            return measure(row, signals, labels)
 
         zero_times = rows.zero_times(rows.from_rows("flights", [row]))
         for name, content in flight.tables(measured).items():

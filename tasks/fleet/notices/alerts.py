@@ -8,6 +8,7 @@ from operator import itemgetter
 import pyarrow as pa
 from pyarrow import feather
 
+from flightlake.lake.damage import parsing
 from flightlake.lake.rows import Row, among
 from flightlake.lake.tables import Tables
 
@@ -36,8 +37,7 @@ def new_alerts(
     alerts = _alerts(tables, due)
     if not alerts:
         return [], {}
-    data = tables.store.read(_SEEN)
-    stored = feather.read_table(pa.BufferReader(data)) if data else _SCHEMA.empty_table()
+    stored = _stored(tables)
     seen, added, new = _by_kept_flight(tables, stored, due), [], []
     occurrence_of = itemgetter("occurrence_id")
     for occurrence_id, group in groupby(sorted(alerts, key=occurrence_of), occurrence_of):
@@ -52,6 +52,13 @@ def new_alerts(
             seen[mark["flight_id"]].append(mark)
             added.append(mark)
     return _as_told(tables, new, due), _note(stored, added) if added else {}
+
+
+def _stored(tables: Tables) -> pa.Table:
+    if (data := tables.store.read(_SEEN)) is None:
+        return _SCHEMA.empty_table()
+    with parsing(tables.store, _SEEN, "restore or delete it"):
+        return feather.read_table(pa.BufferReader(data))
 
 
 def _alerts(tables: Tables, due: Mapping[str, str]) -> list[Row]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
 
+from flightlake.lake.damage import read_json
 from flightlake.lake.store import Store
 from flightlake.tasks.fleet.notices.news import News
 
@@ -27,7 +28,7 @@ class Outbox:
 
     @classmethod
     def load(cls, store: Store) -> "Outbox":
-        stored = json.loads(store.read(_OUTBOX) or b"{}")
+        stored = read_json(store, _OUTBOX, {}, "restore or delete it")
         waiting = {key: News(**news) for key, news in stored.pop("waiting", {}).items()}
         return cls(waiting, **stored)
 
