@@ -60,15 +60,21 @@ class RunRecord:
         self._write_log()
 
     def discard(self) -> None:
-        self._write_log()
+        with self._lock:
+            self._cancel_write()
         self._store.delete([f"{self._name}.json", f"{self._name}.log"])
 
     def _write_log(self) -> None:
         with self._lock, suppress(RunError):  # The commit will say that the disk is full.
-            if timer := self._next_write:
-                timer.cancel()
-                self._next_write = None
+            if self._next_write:
+                self._cancel_write()
                 self._store.put(f"{self._name}.log", bytes(self._log))
+
+    def _cancel_write(self) -> None:
+        """Call it under the lock. A timer that has already fired then writes nothing."""
+        if self._next_write:
+            self._next_write.cancel()
+            self._next_write = None
 
     def _save(self) -> None:
         self._store.put(f"{self._name}.json", json.dumps(asdict(self.run)).encode())
