@@ -27,7 +27,13 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    # CREATE PERSISTENT SECRET would write a file in the user's home.
+    "allow_persistent_secrets": False,
+}
 _ATTEMPTS = 8
 _LIST_THEM = '`flightlake query "select flight_id, path from flights"` lists them'
 # How DuckDB words a file that is empty or cut short, and one that is damaged further in.
@@ -160,7 +166,7 @@ class Lake:
         return UsageError(message)
 
     def _connect(self, sql: str) -> duckdb.DuckDBPyConnection:
-        connection = duckdb.connect(config={**_OFFLINE, "python_enable_replacements": False})
+        connection = duckdb.connect(config=_CONFIG)
         connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
         words = set(re.findall(r"\w+", sql.lower()))
         # A view lists its table's files, so make only those that the query could use.

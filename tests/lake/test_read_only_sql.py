@@ -7,6 +7,7 @@ from flightlake.errors import UsageError
 @pytest.fixture
 def lake(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "roster.csv").write_text("pilot,copy\nA,1\n")
     return ingest(tmp_path / "lake")
 
@@ -24,6 +25,7 @@ def lake(tmp_path, monkeypatch):
         "set log_query_path = 'roster.csv'; select 1",
         "set enable_profiling = 'json'; set profiling_output = 'roster.csv'; select 1",
         "from enable_logging(storage = 'file', storage_path = 'out')",
+        "create persistent secret s (type http, bearer_token 'x'); select 1",
     ],
 )
 def test_a_query_writes_no_file(lake, tmp_path, sql):
@@ -31,7 +33,7 @@ def test_a_query_writes_no_file(lake, tmp_path, sql):
         return {each: each.is_file() and each.read_bytes() for each in tmp_path.rglob("*")}
 
     before = everything()
-    with pytest.raises(UsageError, match=r"only read|locked"):
+    with pytest.raises(UsageError, match=r"only read|locked|secrets are disabled"):
         lake.query(sql)
     assert everything() == before
 
