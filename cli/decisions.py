@@ -1,13 +1,16 @@
 """`flightlake dismiss` and `flightlake undo`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from flightlake.cli import options, printing
 from flightlake.errors import UsageError
 from flightlake.wording import counted
+
+if TYPE_CHECKING:
+    from flightlake.tasks.decisions import Decisions
 
 _SHOWN = ("decision_id", "action", "subject", "flight_id", "start_s", "end_s", "new_name")
 
@@ -29,7 +32,7 @@ def dismiss(
     if undo and (note or occurrence):
         raise UsageError("--undo takes only the ids of the events")
     if undo:
-        print_decisions(decider.undo_dismissals(event_ids), "Undid")
+        _print_table(decider.undo_dismissals(event_ids), "Undid")
         return
     print_decisions(decider.dismiss(event_ids, note, occurrence))
     if others := decider.alerts_with(event_ids):
@@ -44,9 +47,19 @@ def undo(
     """Take decisions back, and restore what stood before them."""
     from flightlake.tasks.decisions import Decider
 
-    print_decisions(Decider(lake).undo_all(decision_ids), "Undid")
+    _print_table(Decider(lake).undo_all(decision_ids), "Undid")
 
 
-def print_decisions(decisions: Sequence[Mapping[str, Any]], did: str = "Stored") -> None:
+def print_decisions(decisions: "Decisions") -> None:
+    """List those that are new, and count the rest."""
+    if new := [each for each in decisions if each["decision_id"] not in decisions.repeated]:
+        _print_table(new, "Stored")
+    else:
+        print("Stored nothing new.")
+    if decisions.repeated:
+        print(f"Skipped {counted(len(decisions.repeated), 'decision')} that the lake already held.")
+
+
+def _print_table(decisions: Sequence[Mapping[str, Any]], did: str) -> None:
     print(printing.table(_SHOWN, [[each[name] for name in _SHOWN] for each in decisions]))
     print(f"\n{did} {counted(len(decisions), 'decision')}.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from flightlake.errors import UsageError
 from flightlake.labels import ABNORMAL, NORMAL, OTHER, PHASES, Label
+from flightlake.lake.decisions.maneuvers import identical, same_maneuver
 from flightlake.lake.label_file import LabelRow, LabelsError, label_name, read_label_rows
 from flightlake.lake.reader import Lake
 from flightlake.lake.rows import Row
@@ -243,3 +244,7 @@ def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
         exclusive = other.label != label.label and "one_engine" not in (other.label, label.label)
         if exclusive and overlap(other.span, label.span) > SAME_STRETCH:
             raise ValueError(f"line {line} calls the same stretch '{other.label}'")
+        # As decisions, each of the two would replace the other whenever the file was applied.
+        is_maneuver = task == "maneuvers" and label.label != OTHER
+        if is_maneuver and same_maneuver(label, [other]) and not identical(label, other):
+            raise ValueError(f"line {line} gives other times for the same '{other.label}'")

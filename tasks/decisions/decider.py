@@ -1,10 +1,12 @@
 """Each call is one commit: it changes the lake at once, or else raises and changes nothing."""
 
 import getpass
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+
+import pyarrow as pa
 
 from flightlake.errors import UsageError
 from flightlake.labels import Label
@@ -38,6 +40,16 @@ _TOGETHER = """
 """
 
 
+class Decisions(list[Row]):
+    """Rows of `decisions`. `repeated` has the ids of those that the lake held already."""
+
+    def __init__(self, decisions: Iterable[Row], stored_before: pa.Table) -> None:
+        super().__init__({each["decision_id"]: each for each in decisions}.values())
+        ids = [each["decision_id"] for each in self]
+        old = stored_before["decision_id"].filter(among(stored_before, "decision_id", ids))
+        self.repeated = frozenset[str](old.to_pylist())
+
+
 class Decider:
     """It holds no lock and no state between calls. Each call returns rows of `decisions`."""
 
@@ -58,18 +70,18 @@ class Decider:
     def add(self, flight_id: str, maneuver: Label, note: str = "") -> Row:
         return self._decide(flight_id, None, maneuver, note)
 
-    def apply_labels(self, file: str | Path) -> list[Row]:
+    def apply_labels(self, file: str | Path) -> Decisions:
         """A labels file's rows about maneuvers."""
         return self.label(labels_in_lake(Path(file), "maneuvers", Lake(self._root)))
 
-    def label(self, labels: Mapping[str, Sequence[Label]]) -> list[Row]:
+    def label(self, labels: Mapping[str, Sequence[Label]]) -> Decisions:
         """Labels by flight, which `labels_in_lake` has checked."""
         signature = self._signature("")
         return self._change(labels, lambda f: decide_labels(f, labels[_id(f)], signature))
 
     def dismiss(
         self, event_ids: Sequence[str], note: str = "", whole_occurrence: bool = False
-    ) -> list[Row]:
+    ) -> Decisions:
         together = self.alerts_with(event_ids) if whole_occurrence else []
         return self._decide_events([*event_ids, *together], events.DISMISS, note)
 
@@ -110,23 +122,23 @@ class Decider:
 
         return self._change([flight_id], decide)[0]
 
-    def _decide_events(self, event_ids: Sequence[str], action: str, note: str) -> list[Row]:
-        signature, missing = self._signature(note), dict.fromkeys(event_ids)
+    def _decide_events(self, event_ids: Sequence[str], action: str, note: str) -> Decisions:
+        signature, wanted = self._signature(note), dict.fromkeys(event_ids)
         made: dict[str, Row] = {}
         with self._overlay() as overlay:
             # An event's id starts with its flight's.
-            flights = overlay.flights({_text(each, "id").partition("-")[0] for each in missing})
+            flights = overlay.flights({_text(each, "id").partition("-")[0] for each in wanted})
             for flight in map(overlay.load, flights):
-                named = [each for each in flight.found["events"] if each["event_id"] in missing]
+                named = [each for each in flight.found["events"] if each["event_id"] in wanted]
                 own = [decide_event(flight, each, action, signature) for each in named]
                 made |= {each["event_id"]: each for each in _saved(overlay, flight, own)}
-            for event_id in (each for each in missing if each not in made):
+            for event_id in (each for each in wanted if each not in made):
                 raise UsageError(f"the lake has no event {event_id}; {_LIST_EVENTS}")
-        return [made[each] for each in missing]
+            return Decisions(map(made.__getitem__, wanted), overlay.decisions)
 
     def _change(
         self, flight_ids: Collection[str], decide: Callable[[DecidedFlight], list[Row]]
-    ) -> list[Row]:
+    ) -> Decisions:
         made = []
         with self._overlay() as overlay:
             flights = overlay.flights([_text(each, "id") for each in flight_ids])
@@ -136,7 +148,7 @@ class Decider:
                 raise UsageError(f"the lake has no flight {key}")
             for flight in map(overlay.load, flights):
                 made += _saved(overlay, flight, decide(flight))
-        return made
+            return Decisions(made, overlay.decisions)
 
     def _delete(self, column: str, ids: Collection[str], none: str, action: str = "") -> list[Row]:
         with self._overlay() as overlay:

@@ -212,7 +212,8 @@ def test_dismiss_changes_the_events_named_and_one_wrong_id_changes_nothing(lake)
     assert (changed.event_id, changed.alert, changed.dismissed) == (event, "False", "True")
     assert changed.note == HOSTILE
 
-    assert command(lake, "dismiss", event, "--occurrence").exit_code == 0
+    printed = command(lake, "dismiss", event, "--occurrence").stdout
+    assert f"Stored {len(others)} decision" in printed and "Skipped 1 decision " in printed
     assert len(plain(lake, "events") - old) == len(lake.tuples("from decisions")) == 1 + len(others)
     assert command(lake, "dismiss", event, *others, "--undo").exit_code == 0
     assert contents(lake) == before
@@ -236,11 +237,24 @@ def test_a_labels_file_is_applied_whole_or_not_at_all_and_once(lake, tmp_path):
     assert command(lake, "review", "--apply", file).exception.details[0].startswith("line 6")
     assert lake.tuples("from decisions") == []
     file.write_text(f"file,start_s,end_s,label\n{text}")
-    for _ in range(2):
-        assert command(lake, "review", "--apply", file).exit_code == 0
+    skipped = "Skipped 4 decisions that the lake already held.\n"
+    for said in ("Stored 4 decisions.\n", f"Stored nothing new.\n{skipped}"):
+        assert command(lake, "review", "--apply", file).stdout.endswith(said)
         actions = lake.tuples("select action from decisions")
         assert actions == [("add",), ("reject",), ("confirm",), ("rename",)]
     assert standing(lake) == [MISSED, *labels[1:3]]
+    file.write_text(f"{file.read_text()}log.csv,400,420,one_more")
+    printed = command(lake, "review", "--apply", file).stdout
+    assert printed.endswith(f"Stored 1 decision.\n{skipped}")
+    assert "one_more" in printed and MISSED.label not in printed
+
+
+def test_a_labels_file_that_times_one_maneuver_twice_is_refused(lake, tmp_path):
+    spans = "120,150", "120,150", "145,175", "118,140"
+    text = "".join(f"log.csv,{each},mine\n" for each in spans)
+    (file := tmp_path / "labels.csv").write_text(f"file,start_s,end_s,label\n{text}")
+    details = command(lake, "review", "--apply", file).exception.details
+    assert details == ["line 5: line 2 gives other times for the same 'mine'"]
 
 
 @pytest.mark.parametrize("has_date", [True, False])
