@@ -21,6 +21,7 @@ from flightlake.lake.store import Store
 from flightlake.profile import Profile
 from flightlake.settings import load_settings
 from flightlake.tasks.fleet.notices import message
+from flightlake.tasks.fleet.notices.address import Address
 from flightlake.tasks.fleet.notices.news import News
 from flightlake.tasks.fleet.notices.outbox import Outbox
 
@@ -195,6 +196,20 @@ def test_users_text_stays_text_in_mail_and_chat(deliver, inbox, lake, hook):
     assert "&lt;b&gt;x" in html and "<b>" not in html and sent["Bcc"] is None
     assert not any(each in text for each in ("@everyone", "<!channel>", "](", "\nBcc"))
     assert "x\\nBcc: c@example.org @everyone <!channel> [a](b)" in text.replace("\u200b", "")
+
+
+@pytest.mark.parametrize(
+    ("password", "to", "cause"),
+    [
+        (SECRET, "chief", "recipient that is not valid"),
+        (SECRET, "chief,b@example.org", "recipient that is not valid"),
+        (f"{SECRET}/1", "b@example.org", "%2F"),
+    ],
+)
+def test_a_mail_address_that_would_miss_someone_is_refused(password, to, cause):
+    with pytest.raises(UsageError, match=cause) as raised:
+        Address(f"mailtos://safety:{password}@example.org?smtp=127.0.0.1&to={to}", 1)
+    assert SECRET not in str(raised.value)
 
 
 def test_a_message_fits_its_service_and_news_stays_small():

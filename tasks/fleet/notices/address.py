@@ -30,8 +30,12 @@ class Address:
         if service is None:
             raise UsageError(
                 f"address {number} of notify is not one that Apprise can use, such as "
-                "mailtos://USER:PASSWORD@example.org or json://HOST/PATH"
+                "mailtos://USER:PASSWORD@example.org or json://HOST/PATH; "
+                "in a password, write @ / ? # % as %40 %2F %3F %23 %25"
             )
+        # Apprise would leave such a recipient out, and say so only in its log.
+        if getattr(service, "invalid_targets", None):
+            raise UsageError(f"address {number} of notify has a recipient that is not valid")
         self._service, self._sender = service, apprise.Apprise(service, asset)
         self.name = f"address {number} ({service.service_name})"
         # What the lake knows it by. It is slow to make, so that no password can be guessed from it.
