@@ -1,12 +1,11 @@
 import logging
-import tarfile
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from lakes import backfill, nightly, process
+from lakes import backfill, format1_lake, nightly, process
 from lessons import swell
 from receivers import Mailbox, Webhook, receiving
 from synthetic import START, circuit, dated
@@ -95,9 +94,7 @@ def test_a_backfill_sends_one_summary_of_what_is_new(deliver, inbox, lake, hook,
 
 
 def test_an_upgrade_sends_nothing_but_a_stricter_limit_then_does(tmp_path, hook):
-    with tarfile.open(Path(__file__).parents[1] / "lake/format1/lake.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    lake = Lake(tmp_path / "lake")
+    lake = Lake(format1_lake(tmp_path))
     with flows.notifying(hook.url):
         backfill(lake=lake.path, profile=Profile(limits={"bank_deg": 40}))
         assert len(lake.query("from events where alert")) > 0 and hook.received == []

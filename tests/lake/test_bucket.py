@@ -1,6 +1,5 @@
 """A lake in S3: the same rows as in a folder, and the same guarantees."""
 
-import tarfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from buckets import refusal
-from lakes import backfill, contents, ingest, process
+from lakes import backfill, contents, format1_lake, ingest, process
 from synthetic import START, circuit, dated
 
 from flightlake.errors import RunError, UsageError
@@ -96,9 +95,7 @@ def test_models_are_stored_and_loaded(logs):
 
 
 def test_a_format_1_lake_that_was_copied_there_is_upgraded(s3_client, tmp_path):
-    with tarfile.open(Path(__file__).with_name("format1") / "lake.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    for file in filter(Path.is_file, (tmp_path / "lake").rglob("*")):
+    for file in filter(Path.is_file, format1_lake(tmp_path).rglob("*")):
         if file.name != "_lock":
             s3_client.upload_file(file, "data", str(file.relative_to(tmp_path)))
     assert contents(Lake("s3://data/lake")) == contents(Lake(tmp_path / "lake"))

@@ -3,16 +3,14 @@
 import json
 import os
 import shutil
-import tarfile
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from lakes import backfill, contents, process, statuses
+from lakes import backfill, contents, format1_lake, process, statuses
 from synthetic import START, circuit, dated
 
 from flightlake.errors import RunError
@@ -27,9 +25,7 @@ from flightlake.tasks.planning.status import status
 
 @pytest.fixture
 def old(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format1") / "lake.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path / "lake"
+    return format1_lake(tmp_path)
 
 
 def as_stored(root):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tarfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +25,13 @@ def ingest(lake, *paths, profile=None):
         )
         find_proximity(writer)
     return Lake(lake)
+
+
+def format1_lake(folder):
+    """Unpack a lake that release 0.1.0 wrote, and return its path."""
+    with tarfile.open(Path(__file__).parents[1] / "lake/format1/lake.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "lake"
 
 
 def _in_this_process(name):
