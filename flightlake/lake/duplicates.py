@@ -12,8 +12,9 @@ from flightlake.numerics.spans import shared_s
 
 # Two displays of one aircraft place lift-off and touchdown a few seconds apart.
 _SLACK_S = 10
-# `blocks` holds this many letters for each stretch of this many seconds. Two open a flight.
+# `blocks` holds this many letters for each stretch of this many seconds.
 BLOCK_LETTERS, BLOCK_S = 4, 30
+# Possible copies of a flight are looked up by its first two blocks.
 OPENING = 2 * BLOCK_LETTERS
 # The columns that a commit needs of the flights that are in the lake already.
 IDENTITY = (
@@ -22,7 +23,7 @@ IDENTITY = (
     *("recorded_values", "fingerprint", "blocks", "trace", "date_only"),
     *("profile", "profile_from", "continued_in", "file_part"),
 )
-# Those that say where a copy lies.
+# The columns that say where in which file a copy is.
 COPY = ["flight_id", "path", "file_hash", "file_part", "start_s", "end_s"]
 
 

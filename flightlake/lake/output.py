@@ -11,7 +11,7 @@ from flightlake.lake.views import identifier, literal
 # take the full-width signs for the plain ones.
 _FORMULA = "^( *[=+\\-@\t\r\n\uff1d\uff0b\uff0d\uff20])"
 # The types whose text is the user's own.
-_WORDY = ("varchar", "enum", "blob", "union", "variant")
+_TEXT_TYPES = ("varchar", "enum", "blob", "union", "variant")
 
 
 def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None:
@@ -19,7 +19,7 @@ def write_result(result: duckdb.DuckDBPyRelation, form: str, path: Path) -> None
     if form == "csv":
         result = result.project(
             ", ".join(
-                f"{_as_text(n) if kind.id in _WORDY else f'#{n}'} as {identifier(inert(name))}"
+                f"{_as_text(n) if kind.id in _TEXT_TYPES else f'#{n}'} as {identifier(inert(name))}"
                 for n, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
             )
         )

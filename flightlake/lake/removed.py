@@ -1,4 +1,4 @@
-"""What identifies each removed flight: kept outside the tables, and without its samples."""
+"""What identifies each removed flight, kept outside the tables. Its only samples are `trace`."""
 
 import json
 from collections import defaultdict

@@ -80,8 +80,9 @@ class TableExport:
     def __init__(
         self, lake: Lake, *tables: str, sql: str | None = None, include: Collection[str] = ()
     ) -> None:
-        for name in set(tables) - SHARED.keys() if tables else [""]:
-            raise UsageError(f"'{name}' is not one of {', '.join(SHARED)}{hint(name, SHARED)}")
+        for name in tables or [""]:
+            if name not in SHARED:
+                raise UsageError(f"'{name}' is not one of {', '.join(SHARED)}{hint(name, SHARED)}")
         self._lake, self.tables = lake, list(dict.fromkeys(tables))
         self._asked = included(include, IDENTIFYING)
         # Ids are digests, so their order tells nothing of dates.

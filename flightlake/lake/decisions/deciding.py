@@ -23,7 +23,7 @@ from flightlake.lake.rows import Row
 from flightlake.numerics.spans import overlap
 
 # A label that shares this much of a maneuver's time means that maneuver, and none beside it.
-_VERY_ENDS = 0.95
+_SAME_SPAN = 0.95
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,13 @@ def _meant_by(label: Label, found: Sequence[Label]) -> Label | None:
         return overlap(each.span, label.span)
 
     if label.label == OTHER:
-        return max((each for each in found if fit(each) > _VERY_ENDS), key=fit, default=label)
+        return max((each for each in found if fit(each) > _SAME_SPAN), key=fit, default=label)
     candidates = [
         each
         for each in found
         if replaces(label, each)
         # Any maneuver may be flown on one engine.
-        if fit(each) > _VERY_ENDS or (each.label == "one_engine") == (label.label == "one_engine")
+        if fit(each) > _SAME_SPAN or (each.label == "one_engine") == (label.label == "one_engine")
     ]
     return max(candidates, key=lambda each: (each.label == label.label, fit(each)), default=None)
 
@@ -121,7 +121,7 @@ def _repeated(decision: Row, flight: DecidedFlight, standing: Sequence[Row]) -> 
     earlier = [
         each
         for each in flight.maneuver_decisions
-        if overlap(subject_of(each).span, subject.span) > _VERY_ENDS
+        if overlap(subject_of(each).span, subject.span) > _SAME_SPAN
         and decision["subject"] in (None, each["subject"])
     ]
     return earlier[-1] if earlier and earlier[-1]["action"] == maneuvers.REJECT else None

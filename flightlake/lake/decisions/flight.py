@@ -16,7 +16,7 @@ DECIDED_TABLES = ("maneuvers", "events", "states")
 # From all of a flight's maneuvers to their measured and graded rows, in the same order.
 MeasureLabels = Callable[[Sequence[Label]], list[Row]]
 _EXPLANATION = ("uadtw_distance", "attention")
-_in_turn = itemgetter("decided_time", "decision_id")
+_oldest_first = itemgetter("decided_time", "decision_id")
 
 
 @dataclass
@@ -30,7 +30,7 @@ class DecidedFlight:
     measured: dict[str, Row] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.decisions = sorted(self.decisions, key=_in_turn)
+        self.decisions = sorted(self.decisions, key=_oldest_first)
 
     @classmethod
     def from_stored(
@@ -74,7 +74,7 @@ class DecidedFlight:
             "maneuvers": self._completed(list(filter(self._is_recorded, standing)), measure),
             "events": decided,
             "states": events.with_alerts_of(self.found["states"], dismissed),
-            "decisions": sorted(on_maneuvers + on_events, key=_in_turn),
+            "decisions": sorted(on_maneuvers + on_events, key=_oldest_first),
         }
 
     def _is_recorded(self, maneuver: Row) -> bool:

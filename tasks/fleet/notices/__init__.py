@@ -81,7 +81,7 @@ def _gather(
     if keys is not None or recipients.least_severity:
         outbox.least_severity = recipients.least_severity or 1
 
-    # The others are told once `proximity` has given them all their events.
+    # A flight that awaits the proximity check may gain events, so its notice waits too.
     due = {i: month for i, month in pending.notices.items() if i not in pending.proximity}
     alerts, seen = new_alerts(tables, due, pending.upgraded, outbox.least_severity)
     news = News.of(

@@ -1,4 +1,4 @@
-"""The rejected files and the killed runs that the outbox has not seen yet. It then has."""
+"""The rejected files and the killed runs that are new. Each function marks them as seen."""
 
 import hashlib
 
