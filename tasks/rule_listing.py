@@ -43,7 +43,7 @@ def rules_of_flight(lake: str | Path, flight_id: str) -> list[ListedRule]:
     """By the profile that it was last analysed with."""
     stored = Lake(lake)
     row = stored.flight(flight_id)
-    flight = flight_from(row, stored.rows_of(row, "signals"))
+    flight = flight_from(row, stored.signals_of(row))
     profile = stored_profile(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
     labels = [

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from flightlake.lake.damage import read_json
 from flightlake.lake.store import Store
 
 _PENDING = "_pending.json"
@@ -24,7 +25,7 @@ class Pending:
 
     @classmethod
     def load(cls, store: Store) -> "Pending":
-        return cls(**json.loads(store.read(_PENDING) or b"{}"))
+        return cls(**read_json(store, _PENDING, {}))
 
     def after_notices(self, done: Collection[str]) -> "Pending":
         """What is left once these flights, and the files, have been searched for news."""

@@ -15,6 +15,7 @@ from typing import Any
 
 from flightlake.errors import FlightlakeError, RunError, UsageError
 from flightlake.lake import format1
+from flightlake.lake.damage import DamagedFileError, parsing
 from flightlake.lake.dates import UNDATED_MONTH
 from flightlake.lake.schema import FORMAT_VERSION, TABLES
 from flightlake.storage.folder_storage import FolderStorage
@@ -80,7 +81,7 @@ class Store:
             stated = json.loads(text)
             version = int(stated["format_version"])
         except (ValueError, KeyError, TypeError):
-            raise FlightlakeError(f"{self.root / LAKE_MARKER} is damaged; restore it") from None
+            raise DamagedFileError(self, LAKE_MARKER) from None
         if version > FORMAT_VERSION:
             raise FlightlakeError(
                 f"the lake {self.root} has format {version}, and this flightlake reads up to "
@@ -151,8 +152,8 @@ class Store:
 
     def generation(self) -> bytes | None:
         """Differs between two calls if a commit came between them. During one it is None."""
-        journal = self.read(_JOURNAL) or b"{}"
-        return None if _is_unfinished(json.loads(journal)) else journal
+        journal = self.read(_JOURNAL)
+        return None if _is_unfinished(self._parsed(journal)) else journal or b"{}"
 
     @contextmanager
     def staging(self) -> Iterator[str]:
@@ -257,7 +258,11 @@ class Store:
 
     def _read_journal(self) -> dict[str, Any]:
         journal, self._version = self.storage.read_version(_JOURNAL)
-        return json.loads(journal or b"{}")
+        return self._parsed(journal)
+
+    def _parsed(self, journal: bytes | None) -> dict[str, Any]:
+        with parsing(self, _JOURNAL):
+            return {} if journal is None else json.loads(journal)
 
     def _write_journal(self, content: Mapping[str, Any]) -> bool:
         """Only if no other run has written it since this one read it."""

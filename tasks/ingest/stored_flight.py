@@ -12,7 +12,7 @@ from flightlake.profile.fleet import Category
 
 def stored_flight(lake: Lake, flight_id: str) -> tuple[Flight, Category]:
     row = lake.flight(flight_id)
-    return flight_from(row, lake.rows_of(row, "signals")), row["category"]
+    return flight_from(row, lake.signals_of(row)), row["category"]
 
 
 def flight_from(row: Row, samples: pa.Table) -> Flight:

@@ -17,7 +17,7 @@ from flightlake.tasks.pages.queries import events, rows_of, stored_signals
 def gather_debrief(lake: Lake, flight_id: str) -> Debrief:
     flight = lake.flight(flight_id)
     if (signals := stored_signals(lake, flight)) is None:
-        raise UsageError(f"the flight {flight_id} has just been removed")
+        raise UsageError(f"the flight {flight_id} has just been removed, or has lost its signals")
     its_own = rows_of([flight])
 
     def findings(table: str, order: str = "start_s") -> list[Row]:

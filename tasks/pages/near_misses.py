@@ -19,7 +19,7 @@ from flightlake.tasks.ingest.stored_flight import flight_from
 
 def search_again(lake: Lake, row: Row, found: Sequence[Label]) -> list[tuple[Detection, str]]:
     """Each near miss of the flight in this row of `flights`, and why it was left out."""
-    flight = flight_from(row, lake.rows_of(row, "signals"))
+    flight = flight_from(row, lake.signals_of(row))
     profile = stored_profile(row["profile"])
     context = find_context(flight, row, profile, profile.strips)
     search = Search.of(context.category, profile)

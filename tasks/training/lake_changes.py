@@ -106,7 +106,7 @@ def _analysed(
 ) -> Iterator[tuple[Flight, list[list[Detection]]]]:
     """Each flight, and its maneuvers by each model."""
     for row in lake.records(f"from flights where {_LISTED} order by flight_id", [[*flights]]):
-        flight = flight_from(row, lake.rows_of(row, "signals"))
+        flight = flight_from(row, lake.signals_of(row))
         profile = stored_profile(row["profile"])
         context = find_context(flight, row, profile, profile.strips)
         if context.aircraft.helicopter:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from flightlake.flight import Signals
+from flightlake.lake.damage import DamagedFileError, parsing
 from flightlake.lake.dates import month_of
 from flightlake.lake.rows import Row, from_parquet
 from flightlake.lake.store import Store, table_file
@@ -61,9 +62,11 @@ class Track:
     def load(cls, store: Store, flight: Row) -> "Track | None":
         """None if its signals are lost, which must not hold up every other flight."""
         name = table_file("signals", month_of(flight), flight["flight_id"])
+        data = store.read(name) or b""
         try:
-            samples = from_parquet("signals", store.read(name) or b"", [*_CHANNELS, "airborne"])
-        except pa.ArrowException:
+            with parsing(store, name):
+                samples = from_parquet("signals", data, [*_CHANNELS, "airborne"])
+        except DamagedFileError:
             logger.warning("Left out of proximity: %s is missing or damaged", store.root / name)
             return None
         return cls(flight, samples)
