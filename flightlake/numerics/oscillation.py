@@ -33,38 +33,44 @@ def fit_oscillation(signals: Floats, rate_hz: float) -> Oscillation | None:
 
     Returns None if there are too few samples, or if a column is missing or does not swing at all.
     """
-    from scipy.optimize import leastsq  # Slow to import, and most flights never get this far.
+    # Both are slow to import, and most flights never get this far.
+    from scipy.optimize import leastsq
+
+    from flightlake.numerics.damped_wave import fit_wave
 
     if len(signals) < _FEWEST_SAMPLES or not np.isfinite(signals).all():
         return None
-    # Time is counted in lengths of the stretch, so that one fit suits any period.
-    time = np.linspace(0, 1, len(signals))
-    line = np.column_stack([np.ones(len(time)), time])
-    swings = signals - line @ np.linalg.lstsq(line, signals)[0]
-    sizes = swings.std(axis=0)
+    count = len(signals)
+    swings, steps = np.array(signals.T, np.float64, order="C"), np.arange(count) - (count - 1) / 2
+    swings -= swings.mean(axis=1, keepdims=True)
+    swings -= np.outer(swings @ steps / (steps @ steps), steps)
+    sizes = _rms(swings)
     if sizes.min() < 1e-6:
         return None
-    swings = swings / sizes
+    swings /= sizes[:, None]
+    weights = np.empty((len(swings), 2))
 
-    def solve(decay: float, radians: float) -> tuple[Floats, Floats]:
-        wave = np.exp((-np.clip(decay, -50, 50) + 1j * radians) * time)
-        basis = np.column_stack([wave.real, -wave.imag, line])
-        weights = np.linalg.lstsq(basis, swings)[0]
-        return weights, swings - basis @ weights
+    def misses(pole: Floats) -> Floats:
+        """Time is counted in lengths of the stretch, so that one fit suits any period."""
+        found = np.empty(swings.shape)
+        fit_wave(pole[0], pole[1], swings, weights, found)
+        return found.ravel()
 
     padding = 8
-    power = (np.abs(np.fft.rfft(swings, padding * (len(time) - 1), axis=0)) ** 2).sum(axis=1)
+    power = (np.abs(np.fft.rfft(swings, padding * (count - 1))) ** 2).sum(axis=0)
     guess = 1.0, 2 * np.pi * power.argmax() / padding
-    decay, radians = leastsq(
-        lambda pole: solve(*pole)[1].ravel(), guess, ftol=1e-4, maxfev=60, full_output=True
-    )[0]
+    decay, radians = leastsq(misses, guess, ftol=1e-4, maxfev=60, full_output=True)[0]
     radians = abs(radians)
-    weights, misses = solve(decay, radians)
+    unexplained = _rms(misses(np.array([decay, radians])).reshape(swings.shape)) ** 2
     cycles = float(radians / (2 * np.pi))
     return Oscillation(
-        period_s=(len(time) - 1) / rate_hz / cycles,
+        period_s=(count - 1) / rate_hz / cycles,
         damping_ratio=float(decay / np.hypot(decay, radians)),
         cycles=cycles,
-        amplitudes=(weights[0] + 1j * weights[1]) * sizes,
-        explained=1 - misses.var(axis=0),
+        amplitudes=(weights * sizes[:, None]).view(np.complex128).ravel(),
+        explained=1 - unexplained,
     )
+
+
+def _rms(rows: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1]))
