@@ -75,18 +75,21 @@ def read_columns(
     Those marked True come as numbers if all of their cells are plain ones, and the rest as text.
     """
     body = source.utf8_below(first_line)
-    body = body[: _before_cut_row(body, _before_totals(body), header, repairs)]
+    end = _before_cut_row(body, _before_totals(body), header, repairs)
     text = dict.fromkeys(wanted, False)
     dots_unclear = _may_group_with_dots(source, header, first_line)
     wanted = text if source.profile.decimal == "," or dots_unclear else wanted
-    table = _parse(body, header, wanted)
-    if table is None and b"+-" in body:  # A G5 writes negatives as "+-0.61".
-        body = body.replace(b"+-", b" -")
-        table = _parse(body, header, wanted)
-    table = _parse(body, header, text) if table is None else table
-    if table is None or _swallowed_rows(body, len(table)):
-        table, body = None, _pad_or_drop_rows(body, header, repairs)
-        table = _parse(body, header, wanted) or _parse(body, header, text)
+    # Most logs end in a cut row, and a view leaves it out without a copy.
+    table = _parse(memoryview(body)[:end], header, wanted)
+    if table is None or b'"' in body:
+        body = body[:end]
+        if table is None and b"+-" in body:  # A G5 writes negatives as "+-0.61".
+            body = body.replace(b"+-", b" -")
+            table = _parse(body, header, wanted)
+        table = _parse(body, header, text) if table is None else table
+        if table is None or _swallowed_rows(body, len(table)):
+            table, body = None, _pad_or_drop_rows(body, header, repairs)
+            table = _parse(body, header, wanted) or _parse(body, header, text)
     if table is None:
         raise RecordingError("the table's rows are damaged; copy it again")
     # Joining the chunks copies them, and a long table has no memory to spare.
@@ -114,8 +117,8 @@ def _swallowed_rows(body: bytes, rows: int) -> bool:
     return b'"' in body and rows < sum(map(bool, body.splitlines()))
 
 
-def _parse(body: bytes, header: Header, wanted: Mapping[int, bool]) -> pa.Table | None:
-    if not body or body.isspace():
+def _parse(body: bytes | memoryview, header: Header, wanted: Mapping[int, bool]) -> pa.Table | None:
+    if not re.search(rb"\S", body):
         raise EmptyRecordingError("the log has a header and no samples")
     types = {str(at): pa.float64() if number else pa.string() for at, number in wanted.items()}
     width = len(header.names)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from flightlake.lake import format1
-from flightlake.lake.schema import TABLES
+from flightlake.lake.schema import TABLES, Column
 from flightlake.numerics.nulls import with_nulls
 
 Row = dict[str, Any]
@@ -37,21 +37,34 @@ def _empty(table: str) -> pa.Table:
     return arrow_schema(table).empty_table()
 
 
+@cache
+def _row_type(table: str) -> pa.StructType:
+    return pa.struct(arrow_schema(table))
+
+
+def _require_declared(table: str, names: set[str]) -> None:
+    if undeclared := names.difference(arrow_schema(table).names):
+        raise KeyError(f"{table} declares no column {min(undeclared)}")
+
+
 def from_columns(table: str, columns: Mapping[str, Any], **same: str) -> pa.Table:
     """NaN becomes null, as does each column not given. `same` columns hold one text throughout."""
-    schema = arrow_schema(table)
-    if undeclared := (columns.keys() | same.keys()) - set(schema.names):
-        raise KeyError(f"{table} declares no column {min(undeclared)}")
-    length = len(next(iter(columns.values()), ()))
+    _require_declared(table, {*columns, *same})
+    if not (length := len(next(iter(columns.values()), ()))):
+        return _empty(table)
+    schema, repeated = arrow_schema(table), dict[Any, pa.Array | pa.ChunkedArray]()
 
-    def array(name: str, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
-        if isinstance(columns.get(name), np.ndarray) and pa.types.is_floating(kind):
-            return with_nulls(columns[name], kind)
-        if name in columns:
-            return pa.array(columns[name], kind, from_pandas=True, safe=False)
-        return _repeated(same.get(name), kind, length)
+    def array(column: Column) -> pa.Array | pa.ChunkedArray:
+        values, kind = columns.get(column.name), _TYPES[column.kind]
+        if isinstance(values, np.ndarray) and column.kind.startswith("float"):
+            return with_nulls(values, kind)
+        if values is not None:
+            return pa.array(values, kind, from_pandas=True, safe=False)
+        if (key := (same.get(column.name), column.kind)) not in repeated:
+            repeated[key] = _repeated(key[0], kind, length)
+        return repeated[key]
 
-    return pa.Table.from_arrays(list(map(array, schema.names, schema.types)), schema=schema)
+    return pa.Table.from_arrays(list(map(array, TABLES[table].columns)), schema=schema)
 
 
 def _repeated(text: str | None, kind: pa.DataType, length: int) -> pa.Array | pa.ChunkedArray:
@@ -64,8 +77,12 @@ def _repeated(text: str | None, kind: pa.DataType, length: int) -> pa.Array | pa
 
 
 def from_rows(table: str, rows: Sequence[Row], **same: str) -> pa.Table:
-    names = {name for row in rows for name in row}
-    return from_columns(table, {name: [row.get(name) for row in rows] for name in names}, **same)
+    """As `from_columns`."""
+    _require_declared(table, set(same).union(*rows))
+    if not rows:
+        return _empty(table)
+    whole = pa.array([same | row for row in rows], _row_type(table), from_pandas=True)
+    return pa.Table.from_batches([pa.RecordBatch.from_struct_array(whole)])
 
 
 def empty_row(table: str) -> Row:
@@ -110,10 +127,13 @@ def with_utc_time(table: str, rows: pa.Table, zeros: pa.Table) -> pa.Table:
     """The rows with `utc_time` filled in, if the table has it. `zeros` is from `zero_times`."""
     if (at := rows.schema.get_field_index("utc_time")) < 0 or not len(rows):
         return rows
-    zero = zeros["zero"].take(pc.index_in(rows["flight_id"], zeros["flight_id"].combine_chunks()))
-    return rows.set_column(
-        at, "utc_time", pc.add(zero, _microseconds(rows[TABLES[table].order[-1]]))
-    )
+    if len(zeros) == 1:
+        zero = zeros["zero"][0]
+    else:
+        flights = pc.index_in(rows["flight_id"], zeros["flight_id"].combine_chunks())
+        zero = zeros["zero"].take(flights)
+    instants = pc.add(zero, _microseconds(rows[TABLES[table].order[-1]]))
+    return rows.set_column(at, "utc_time", instants)
 
 
 def with_utc_times(tables: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
@@ -122,8 +142,8 @@ def with_utc_times(tables: Mapping[str, pa.Table]) -> dict[str, pa.Table]:
     return {name: with_utc_time(name, rows, zeros) for name, rows in tables.items()}
 
 
-def _microseconds(seconds: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.round(pc.multiply(seconds, 1e6)).cast(pa.int64()).cast(pa.duration("us"))
+def _microseconds(seconds: pa.ChunkedArray) -> pa.Array:
+    return pa.array(np.rint(seconds.to_numpy() * 1e6).astype("m8[us]"))
 
 
 def among(table: pa.Table, column: str, values: Collection[str | None]) -> pa.Array:

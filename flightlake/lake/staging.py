@@ -23,6 +23,8 @@ class StagedFlight:
     spared: frozenset[str] = frozenset()
 
     def small(self, table: str) -> pa.Table:
+        if not self.packed[table]:
+            return rows.from_rows(table, [])
         batch = pa.ipc.read_record_batch(self.packed[table], rows.arrow_schema(table))
         return pa.Table.from_batches([batch])
 
@@ -50,5 +52,4 @@ def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> S
 
 
 def _packed(table: pa.Table) -> bytes:
-    columns = [each.combine_chunks() for each in table.columns]
-    return pa.record_batch(columns, schema=table.schema).serialize().to_pybytes()
+    return pa.concat_batches(table.to_batches()).serialize().to_pybytes() if table else b""

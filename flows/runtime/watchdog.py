@@ -19,6 +19,8 @@ _NOWHERE = Path(os.devnull).open("wb")  # noqa: SIM115 - The timer needs a file 
 # The share of its limit by which a trace's deadline is early. That spares rewriting it at every
 # heartbeat, and allows for the flow's machine having another clock.
 _SLACK = 0.1
+# The share by which the timer is set late, so that it need not start a new thread for every flight.
+_GRACE = 0.01
 
 
 class WorkerLostError(RunError):
@@ -41,8 +43,10 @@ class Watchdog:
             note = {"job": self._job, "hung_after": now + (1 - _SLACK) * self._limit_s}
             self._store.put(self._trace, json.dumps(note).encode())
             self._noted = now
-        with _changing_deadlines():
-            _DEADLINES[self._trace] = time.monotonic() + self._limit_s
+        due, grace_s = time.monotonic() + self._limit_s, _GRACE * self._limit_s
+        if not due <= _DEADLINES.get(self._trace, 0) <= due + 2 * grace_s:
+            with _changing_deadlines():
+                _DEADLINES[self._trace] = due + grace_s
 
 
 @contextmanager
