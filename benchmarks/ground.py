@@ -17,7 +17,7 @@ from flightlake.numerics.arrays import Floats
 from flightlake.profile import Profile
 from flightlake.tasks.analysis.events import find_events
 from flightlake.tasks.cleaning import clean
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 POSITION = ("Latitude", "Longitude")
 WITHHELD = {
@@ -61,7 +61,7 @@ def _score_flight(
         path.stem, gzip.decompress(path.read_bytes()), Profile(ignore=("AltAGL", *withheld))
     )
     (flight,) = clean(decode(source))
-    context = find_context(flight)
+    context = Context(flight)
     events = find_events(flight, context)
     for kind in KINDS:
         found = np.array([row["time_s"] for row in events if row["event"] == kind])

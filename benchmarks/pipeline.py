@@ -33,7 +33,7 @@ from flightlake.tasks.planning.files import find_jobs
 STAGES = {
     "decode": (read_file, "recordings"),
     "clean": (read_file, "clean"),
-    "context": (read_file, "find_context"),
+    "context": (read_file, "Context"),
     "denoise": (pipeline, "denoise"),
     "phases": (pipeline, "find_phases"),
     "rules and events": (pipeline, "monitor_flight"),
@@ -56,6 +56,8 @@ def clock(stage, module, name):
         start = time.process_time()
         result = function(*arguments, **options)
         result = list(result) if inspect.isgenerator(result) else result
+        # A context's parts would otherwise be counted in the first stage that reads each.
+        result = result.replaced() if stage == "context" else result
         spent[stage] += time.process_time() - start
         return result
 

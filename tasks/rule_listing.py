@@ -12,7 +12,7 @@ from flightlake.reference.envelope import default_limits
 from flightlake.reference.rules import FLOOR, Rule
 from flightlake.tasks.analysis.approaches import measure_approaches
 from flightlake.tasks.analysis.rules import evaluate_rules
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.stored_flight import flight_from
 
 
@@ -45,7 +45,7 @@ def rules_of_flight(lake: str | Path, flight_id: str) -> list[ListedRule]:
     row = stored.flight(flight_id)
     flight = flight_from(row, stored.signals_of(row))
     profile = stored_profile(row["profile"])
-    context = find_context(flight, row, profile, profile.strips)
+    context = Context(flight, row, profile)
     labels = [
         Label(*each)
         for table, name in (("phases", "phase"), ("maneuvers", "maneuver"))

@@ -34,7 +34,7 @@ def totals(recordings):
     for name in sorted(found[0].keys() - SKIPPED):
         rows = pd.concat([each[name] for each in found]).select_dtypes(["number", "bool"])
         for column in sorted(set(rows) - SKIPPED - {"decoder_version"}):
-            kind = "decoder" if name in DECODED and column != "height_ft" else "analysis"
+            kind = "decoder" if name in DECODED else "analysis"
             sums[kind][f"{name}.{column}"] = float(f"{rows[column].astype(float).abs().sum():.6g}")
         sums["decoder" if name in DECODED else "analysis"][name] = len(rows)
     return sums

@@ -1,12 +1,9 @@
 """A very long, fast recording as the models read it. Measures and limits read every sample."""
 
-from dataclasses import fields, replace
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
 
 from flightlake.flight import Flight, Signals
-from flightlake.tasks.context import Context
+from flightlake.tasks.context import ARRAYS, Context
 
 # The models need about 50 arrays of a flight's length at once, and no more than this rate.
 _MOST_SAMPLES, _LEAST_HZ = 1_000_000, 10
@@ -25,8 +22,4 @@ def thinned(flight: Flight, context: Context) -> tuple[Flight, Context]:
         airborne=flight.airborne[::stride],
         bridged=flight.bridged[::stride],
     )
-    values = {each.name: getattr(context, each.name) for each in fields(context)}
-    arrays: dict[str, Any] = {
-        n: each[::stride] for n, each in values.items() if isinstance(each, np.ndarray)
-    }
-    return fewer, replace(context, **arrays)
+    return fewer, context.replaced(**{name: getattr(context, name)[::stride] for name in ARRAYS})

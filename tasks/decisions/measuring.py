@@ -18,11 +18,11 @@ def measure_decided(row: Row, signals: pa.Table, labels: Sequence[Label]) -> lis
     from flightlake.tasks.analysis.maneuver_inputs import ManeuverInputs, can_find_maneuvers
     from flightlake.tasks.analysis.measures import measure
     from flightlake.tasks.analysis.variants import with_variants
-    from flightlake.tasks.context import find_context
+    from flightlake.tasks.context import Context
     from flightlake.tasks.ingest.stored_flight import flight_from
 
     flight, profile = flight_from(row, signals), stored_profile(row["profile"])
-    context = find_context(flight, row, profile, profile.strips)
+    context = Context(flight, row, profile)
     detections = [Detection(*each.span, each.label) for each in labels]
     if can_find_maneuvers(flight.signals):
         inputs = ManeuverInputs.of(flight, context, denoise(flight.signals))

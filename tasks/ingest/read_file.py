@@ -39,7 +39,7 @@ from flightlake.storage.s3 import ARCHIVED
 from flightlake.tasks.analysis.model_set import load_models
 from flightlake.tasks.analysis.pipeline import Tables, analyze_flight
 from flightlake.tasks.cleaning import clean, timed
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.archive_content import archive_content
 from flightlake.tasks.ingest.flight_row import flight_row, signal_rows
 from flightlake.tasks.ingest.parameters import parameter_rows
@@ -215,7 +215,7 @@ class _Reading:
     def _analyze(self, cleaned: _Cleaned) -> Tables:
         flight, facts, profile = cleaned.flight, cleaned.facts, self._source.profile
         models = load_models(self._pins, facts["fleet"])
-        context = find_context(flight, facts, profile, profile.strips)
+        context = Context(flight, facts, profile)
         tables = analyze_flight(flight, context, facts, profile, models, cleaned.parameters)
         tables |= {"signals": signal_rows(flight, context), "parameters": cleaned.parameters}
         return with_utc_times(tables)

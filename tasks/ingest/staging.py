@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from flightlake.errors import RunError, bug_report, is_out_of_memory
+from flightlake.lake.damage import DamagedFileError
 from flightlake.lake.file_row import FileRow
 from flightlake.lake.model_store import Pins
 from flightlake.lake.staging import StagedFile, StagedFlight, stage_flight
@@ -62,6 +63,10 @@ def stage_jobs(
         starting(number, job)
         try:
             return retry(read, job) if isinstance(job, ReadJob) else retry(refresh, job)
+        except DamagedFileError as error:  # As of one flight's signals, which stops no other.
+            if isinstance(job, ReadJob):
+                raise
+            return [job.failed(str(error))]
         except RunError:
             raise
         except Exception as error:  # One job must not stop the others.

@@ -85,13 +85,13 @@ def _of_approach(signals: Signals, event: Row) -> _Judged | None:
 
 def _of_rule(lake: Lake, row: Row, flight: Flight, event: Row) -> _Judged | None:
     from flightlake.tasks.analysis.rules import judged_series
-    from flightlake.tasks.context import find_context
+    from flightlake.tasks.context import Context
 
     profile = stored_profile(row["profile"])
     rules = [each for each in profile.rules_in_force.values() if each.event == event["event"]]
     if not rules:
         return None
-    context = find_context(flight, row, profile, profile.strips)
+    context = Context(flight, row, profile)
     parameters = lake.rows_of(row, "parameters")
     if (values := judged_series(event["event"], flight, context, profile, parameters)) is None:
         return None

@@ -13,7 +13,7 @@ from flightlake.profile import stored_profile
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.maneuvers import Search, near_misses
 from flightlake.tasks.analysis.model_set import load_models
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.stored_flight import flight_from
 
 
@@ -21,7 +21,7 @@ def search_again(lake: Lake, row: Row, found: Sequence[Label]) -> list[tuple[Det
     """Each near miss of the flight in this row of `flights`, and why it was left out."""
     flight = flight_from(row, lake.signals_of(row))
     profile = stored_profile(row["profile"])
-    context = find_context(flight, row, profile, profile.strips)
+    context = Context(flight, row, profile)
     search = Search.of(context.category, profile)
     model = load_models(lake.models.pins(), row["fleet"]).maneuvers
     # The networks are so small that further threads only wait for one another.

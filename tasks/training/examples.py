@@ -6,10 +6,9 @@ from functools import cached_property
 from flightlake.flight import Flight, Signals
 from flightlake.labels import Label
 from flightlake.lake.rows import Row
-from flightlake.profile import stored_profile
-from flightlake.profile.analysis import AnalysisSettings
+from flightlake.profile import Profile, stored_profile
 from flightlake.profile.fleet import Category
-from flightlake.tasks.context import Context, find_context
+from flightlake.tasks.context import Context
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,5 @@ class Example:
     @cached_property
     def context(self) -> Context:
         if self.facts:
-            profile = stored_profile(self.facts["profile"])
-            return find_context(self.flight, self.facts, profile, profile.strips)
-        return find_context(self.flight, profile=AnalysisSettings(category=self.category))
+            return Context(self.flight, self.facts, stored_profile(self.facts["profile"]))
+        return Context(self.flight, profile=Profile(category=self.category))

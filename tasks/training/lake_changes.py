@@ -16,7 +16,7 @@ from flightlake.reference.catalogue import CATALOGUE
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.maneuvers import Search, find_maneuvers
 from flightlake.tasks.analysis.taught import first_airborne_s
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.stored_flight import flight_from
 from flightlake.tasks.training.request import Request, flights_served, maneuver_decisions
 
@@ -108,7 +108,7 @@ def _analysed(
     for row in lake.records(f"from flights where {_LISTED} order by flight_id", [[*flights]]):
         flight = flight_from(row, lake.signals_of(row))
         profile = stored_profile(row["profile"])
-        context = find_context(flight, row, profile, profile.strips)
+        context = Context(flight, row, profile)
         if context.aircraft.helicopter:
             continue
         smooth, search = denoise(flight.signals), Search.of(context.category, profile)

@@ -34,7 +34,7 @@ def labelled_motions(examples: Sequence[Example]) -> list[LabelledMotion]:
     for n, example in enumerate(examples, 1):
         context = example.context
         if n % _WITHOUT_HEIGHT == 0:
-            context = replace(context, rough_height_ft=np.full(len(example.smooth), np.nan))
+            context = context.replaced(rough_height_ft=np.full(len(example.smooth), np.nan))
         inputs = ManeuverInputs.of(example.flight, context, example.smooth)
         motions.append(LabelledMotion(inputs.motion, example.maneuvers, proposed=inputs.turns))
     return motions

@@ -13,7 +13,7 @@ from flightlake.lake.label_file import LabelsError, read_label_rows
 from flightlake.profile import Profile
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.cleaning import clean
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.flight_row import flight_row
 from flightlake.tasks.planning.files import file_entries
 from flightlake.tasks.training.examples import Example
@@ -70,5 +70,5 @@ def _examples(path: Path, profile: Profile) -> Iterator[Example]:
         for recording in recordings(entry.source) if entry.source else ():
             for flight in clean(recording, None, profile.strips):
                 facts = flight_row(flight, recording) | {"profile": profile.settings}
-                category = find_context(flight, facts, profile, profile.strips).category
+                category = Context(flight, facts, profile).category
                 yield Example(flight, denoise(flight.signals), category, path.name, facts=facts)

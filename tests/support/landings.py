@@ -6,7 +6,7 @@ from synthetic import flight
 
 from flightlake.numerics.units import FEET_PER_DEGREE
 from flightlake.profile import Profile
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 # The threshold of runway 35L at Grand Forks, which points due north and is 7,370 ft long.
 KGFK_35L = (47.939098, -97.181198, 845)
@@ -58,4 +58,4 @@ def approach(ending="full_stop", threshold=KGFK_35L, right_ft=0, wind_kt=(0, 0))
 
 def in_context(frame, **settings):
     flown, profile = flight(frame), Profile(**settings)
-    return flown, find_context(flown, profile=profile, strips=profile.strips), profile
+    return flown, Context(flown, profile=profile), profile

@@ -10,7 +10,7 @@ from flightlake.profile import Profile
 from flightlake.tasks import analyze
 from flightlake.tasks.analysis import pipeline
 from flightlake.tasks.analysis.alerts import with_alerts
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 
 @pytest.fixture
@@ -125,6 +125,6 @@ def test_only_an_intended_maneuver_flown_high_is_no_alert(profile, end_s, on_the
     assert np.diff(found.airborne).any() == on_the_ground
     abnormal = {"state": "abnormal", "start_s": 295, "end_s": end_s}
     (state,) = with_alerts(
-        [abnormal], [Detection(300, 318, "loop")], found, find_context(found), profile
+        [abnormal], [Detection(300, 318, "loop")], found, Context(found), profile
     )
     assert (state["during_maneuver"], state["alert"]) == ("loop", alert)

@@ -5,7 +5,7 @@ from lessons import swell
 
 from flightlake.channels import CHANNELS, CORE
 from flightlake.tasks.analysis.approaches import measure_approaches
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.ingest.flight_row import signal_rows
 from flightlake.tasks.ingest.stored_flight import flight_from
 
@@ -164,7 +164,7 @@ def test_a_flight_stored_with_only_the_core_channels_gets_the_same_context():
     flown, context, _ = in_context(approach("touch_and_go"))
     samples = signal_rows(flown, context).drop_columns(list(CHANNELS.keys() - set(CORE)))
     row = {"flight_id": "f", "rate_hz": 1.0, "start_s": 0.0, "fingerprint": "", "derived": ""}
-    again = find_context(flight_from(row, samples))
+    again = Context(flight_from(row, samples))
     (found,) = again.approaches
     assert (found.runway.name, found.outcome, found.time_s) == ("35L", "touch_and_go", TOUCHDOWN_S)
     np.testing.assert_allclose(again.height_ft, context.height_ft, atol=0.1)

@@ -13,7 +13,7 @@ from flightlake.tasks.analysis.alerts import with_alerts
 from flightlake.tasks.analysis.grading import grade
 from flightlake.tasks.analysis.measures import measure
 from flightlake.tasks.analysis.rules import evaluate_rules
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 # The events that `[limits]` names.
 LIMITED = {"bank", "pitch_up", "pitch_down", "high_load", "low_load", "overspeed", "sink_rate"}
@@ -26,7 +26,7 @@ def exceedances(flown, context, profile):
 
 
 def in_context(flown):
-    return flown, find_context(flown)
+    return flown, Context(flown)
 
 
 def found(frame, category="trainer", **limits):
@@ -34,7 +34,7 @@ def found(frame, category="trainer", **limits):
         flight(frame),
         Profile(category=category, limits={"overspeed_kt": 200} | limits),
     )
-    return exceedances(flown, find_context(flown, profile=profile), profile)
+    return exceedances(flown, Context(flown, profile=profile), profile)
 
 
 def names(frame, **options):

@@ -15,7 +15,7 @@ from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.cleaning import clean
 from flightlake.tasks.cleaning.airborne import airborne
 from flightlake.tasks.cleaning.seconds import Seconds
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "ground.py"))
 
@@ -78,7 +78,7 @@ def test_airliners_with_altimeter_steps_and_no_switch(recordings):
 )
 def test_one_flight_with_these_approaches(recordings, name, outcomes):
     (flight,) = flights(recordings.parent / f"{name}.csv.gz")
-    found = [(each.outcome, each.time_s) for each in find_context(flight).approaches]
+    found = [(each.outcome, each.time_s) for each in Context(flight).approaches]
     assert found == [(outcome, pytest.approx(at_s, abs=5)) for outcome, at_s in outcomes]
 
 
@@ -100,7 +100,7 @@ def test_shifted_longitudes_are_given_no_airport(recordings):
     found = [
         flight for path in recordings.glob("garmin/*[ktsde12].csv") for flight in flights(path)
     ]
-    contexts = list(map(find_context, found))
+    contexts = list(map(Context, found))
     assert len(contexts) == 9
     assert {name for each in contexts for name in (each.departure, each.arrival)} == {None}
     assert {a.runway.airport for each in contexts for a in each.approaches} == {None}

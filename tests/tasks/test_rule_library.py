@@ -13,7 +13,7 @@ from flightlake.profile import Profile
 from flightlake.reference.rules import shipped_rules
 from flightlake.tasks.analysis.approaches import measure_approaches
 from flightlake.tasks.analysis.rules import evaluate_rules
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 
 # A Cessna 172's speeds in both categories, and every other figure that a rule names.
 FIGURES = {"like": "C172", "vmc_kt": 56, "vle_kt": 140, "mmo": 0.6, "max_manifold_inhg": 30}
@@ -138,7 +138,7 @@ def twin(base, category):
     flown = flight(circuit(rate_hz=8) if base == "circuit" else approach(base))
     types = {"TEST": FIGURES | {"category": category}}
     profile = Profile(type="TEST", types=types, intended_floor_ft=900)
-    context = find_context(flown, profile=profile)
+    context = Context(flown, profile=profile)
     quiet = QUIET | ({"engine1_n1_pct": 90} if category == AIRLINER else {})
     channels = {name: np.full(len(flown.signals), float(each)) for name, each in quiet.items()}
     channels |= {"radio_altitude_ft": context.height_ft} if base == "circuit" else {}
@@ -162,7 +162,7 @@ def changed(base, category, start_s, end_s, values):
         series = getattr(context, name).copy() if of_context else signals.first_of(name)
         series[part] = np.linspace(*np.broadcast_to(value, 2), part.stop - part.start)
         if of_context:
-            context = replace(context, **{name: series})
+            context = context.replaced(**{name: series})
         else:
             channels[name] = series
     return replace(flown, signals=replace(signals, channels=channels)), context, profile

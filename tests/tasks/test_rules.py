@@ -20,7 +20,7 @@ from flightlake.profile import Profile, profile_from_dict
 from flightlake.tasks import analyze
 from flightlake.tasks.analysis.event_rows import complete_events
 from flightlake.tasks.analysis.rules import evaluate_rules
-from flightlake.tasks.context import find_context
+from flightlake.tasks.context import Context
 from flightlake.tasks.decisions import Decider
 from flightlake.tasks.ingest import refresh
 
@@ -29,7 +29,7 @@ FAST = {"signal": "airspeed_kt", "take": "max"}
 
 def found(frame, **rules):
     flown, profile = flight(frame), Profile(type="C172", rules=rules)
-    return evaluate_rules(flown, find_context(flown, profile=profile), profile)
+    return evaluate_rules(flown, Context(flown, profile=profile), profile)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ def test_attitude_speeds_height_and_load_give_forty_measures():
 
 def test_the_dashlink_flight_gives_eighty_measures(recordings):
     (flown,) = flights((recordings / "airline/666200402020631.mat").read_bytes(), name="a.mat")
-    result = evaluate_rules(flown, find_context(flown, {"category": "transport"}), Profile())
+    result = evaluate_rules(flown, Context(flown, {"category": "transport"}), Profile())
     assert len(set(result.measures["measure"])) >= 80 and result.events == []
 
 

@@ -88,7 +88,7 @@ class Engine:
 
     def _new_selection(self, during: str, where: Where) -> Selection | str:
         if not where:
-            spans = self._signals.stretches.get(during, ())
+            spans = self._signals.stretches[during]
             return Selection.of(spans, self._flight.signals.rate_hz) or f"it has no {during}"
         if isinstance(whole := self._select(during, ()), str):
             return whole

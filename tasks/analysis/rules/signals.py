@@ -1,6 +1,6 @@
 """The series that rules read: channels, computed signals, approach figures and parameters."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,7 @@ from flightlake.numerics.arrays import Floats, moving_mean, slope, unwrap, wrap
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S
 from flightlake.reference.rule_signals import OF_APPROACHES
 from flightlake.tasks.analysis.rules.cache import Cache
-from flightlake.tasks.analysis.rules.stretches import Span, covered
+from flightlake.tasks.analysis.rules.stretches import Stretches, covered
 from flightlake.tasks.cleaning.seconds import LEAST_AIRSPEED_KT
 from flightlake.tasks.context import Context
 
@@ -32,7 +32,7 @@ class RuleSignals:
         self,
         flight: Flight,
         context: Context,
-        stretches: Mapping[str, Sequence[Span]],
+        stretches: Stretches,
         approaches: Sequence[Row],
         parameters: pa.Table | None,
     ) -> None:

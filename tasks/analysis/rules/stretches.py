@@ -1,16 +1,16 @@
 """The stretches of a flight that a rule's `during` can name."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from flightlake.flight import Flight, Signals
+from flightlake.flight import Flight
 from flightlake.labels import Label
 from flightlake.numerics.arrays import Floats, Mask
 from flightlake.numerics.spans import runs
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S, BEFORE_TOUCHDOWN_S
 from flightlake.tasks.context import Context
+from flightlake.tasks.context.approaches import Approach
 
 # The first sample, and one past the last.
 Span = tuple[int, int]
@@ -21,56 +21,62 @@ _REJECTED_KT = {"transport": 60, "trainer": 35}
 _CLIMB_FT, _LONGEST_CLIMB_S, _GO_AROUND_S = 500, 120, 30
 
 
-def find_stretches(
-    flight: Flight, context: Context, labels: Sequence[Label]
-) -> dict[str, list[Span]]:
+class Stretches:
     """By name. `labels` are the phases and maneuvers; a stretch of the same name wins over them."""
-    signals, count = flight.signals, len(flight.signals)
 
-    def around(index: int, before_s: float, after_s: float) -> Span:
-        first = index - round(before_s * signals.rate_hz)
-        return max(first, 0), min(index + round(after_s * signals.rate_hz) + 1, count)
+    def __init__(self, flight: Flight, context: Context, labels: Sequence[Label]) -> None:
+        self._signals, self._context, self._labels = flight.signals, context, labels
+        count, legs = len(flight.signals), runs(flight.airborne)
+        self._spans = _on_the_ground(flight, context) | {
+            "flight": [(0, count)],
+            "airborne": legs,
+            "liftoff": [self._around(first, 4, 2) for first, _ in legs if first],
+            "touchdown": [
+                self._around(last, BEFORE_TOUCHDOWN_S, AFTER_TOUCHDOWN_S)
+                for _, last in legs
+                if last < count
+            ],
+        }
 
-    def climb(first: int, last: int) -> Span:
-        last = min(last, around(first, 0, _LONGEST_CLIMB_S)[1])
-        height_ft = np.nan_to_num(context.rough_height_ft[first:last])
+    def __getitem__(self, name: str) -> list[Span]:
+        if name not in self._spans:
+            self._spans[name] = self._find(name)
+        return self._spans[name]
+
+    def _find(self, name: str) -> list[Span]:
+        """These are found only when asked for, since most need the runways."""
+        match name:
+            case "initial_climb":
+                return [self._climb(*leg) for leg in self["airborne"] if leg[0]]
+            case "approach":
+                return list(map(self._descent, self._context.approaches))
+            case "final":
+                return [self._descent(each) for each in self._context.approaches if each.landed]
+            case "go_around":
+                return [
+                    self._around(self._signals.index(each.time_s), 0, _GO_AROUND_S)
+                    for each in self._context.approaches
+                    if each.outcome == "go_around"
+                ]
+        return [self._labelled(each) for each in self._labels if each.label == name]
+
+    def _around(self, index: int, before_s: float, after_s: float) -> Span:
+        before, after = (round(each * self._signals.rate_hz) for each in (before_s, after_s))
+        return max(index - before, 0), min(index + after + 1, len(self._signals))
+
+    def _climb(self, first: int, last: int) -> Span:
+        last = min(last, self._around(first, 0, _LONGEST_CLIMB_S)[1])
+        height_ft = np.fmax(self._context.rough_height_ft[first:last], 0)
         # A hop that stays lower ends at its top, or its descent would count as height lost.
         return first, first + int(np.minimum(height_ft, _CLIMB_FT).argmax()) + 1
 
-    legs = runs(flight.airborne)
-    approaches = [
-        (each, (signals.index(each.start_s), signals.index(each.time_s) + 1))
-        for each in context.approaches
-    ]
-    return {
-        **_of_labels(signals, labels),
-        **_on_the_ground(flight, context),
-        "flight": [(0, count)],
-        "airborne": legs,
-        "liftoff": [around(first, 4, 2) for first, _ in legs if first],
-        "initial_climb": [climb(*leg) for leg in legs if leg[0]],
-        "approach": [span for _, span in approaches],
-        "final": [span for each, span in approaches if each.landed],
-        "touchdown": [
-            around(last, BEFORE_TOUCHDOWN_S, AFTER_TOUCHDOWN_S) for _, last in legs if last < count
-        ],
-        "go_around": [
-            around(span[1] - 1, 0, _GO_AROUND_S)
-            for each, span in approaches
-            if each.outcome == "go_around"
-        ],
-    }
+    def _descent(self, approach: Approach) -> Span:
+        return self._signals.index(approach.start_s), self._signals.index(approach.time_s) + 1
 
-
-def _of_labels(signals: Signals, labels: Sequence[Label]) -> dict[str, list[Span]]:
-    times_s = np.reshape([each.span for each in labels], (-1, 2))
-    nearest = np.rint((times_s - signals.start_s) * signals.rate_hz).astype(int)
-    firsts, lasts = nearest.clip(0, len(signals) - 1).T
-    lasts = np.where(times_s[:, 1] >= signals.end_s, len(signals), np.maximum(lasts, firsts + 1))
-    found = defaultdict(list)
-    for each, first, last in zip(labels, firsts.tolist(), lasts.tolist(), strict=True):
-        found[each.label].append((first, last))
-    return found
+    def _labelled(self, label: Label) -> Span:
+        first, last = map(self._signals.index, label.span)
+        to_the_end = label.end_s >= self._signals.end_s
+        return first, len(self._signals) if to_the_end else max(last, first + 1)
 
 
 def _on_the_ground(flight: Flight, context: Context) -> dict[str, list[Span]]:
@@ -100,7 +106,7 @@ def _on_the_ground(flight: Flight, context: Context) -> dict[str, list[Span]]:
 
 def _until_slow(speed_kt: Floats) -> int:
     """The first sample at taxi speed, or else the slowest, as in a touch-and-go."""
-    return int(np.maximum(np.nan_to_num(speed_kt, nan=np.inf), _ROLL_KT).argmin())
+    return int(np.fmin(np.maximum(speed_kt, _ROLL_KT), np.inf).argmin())
 
 
 def covered(spans: Sequence[Span], count: int) -> Mask:
