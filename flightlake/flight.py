@@ -72,6 +72,10 @@ class Signals:
         def resample(values: Floats) -> Floats:
             if step.is_integer() and (count - 1) * step < len(values):
                 return values[:: int(step)].astype(np.float64)
+            if step == 0.5 and count == 2 * len(values) - 1:  # As for a 1 Hz log's features.
+                doubled = np.repeat(values.astype(np.float64), 2)[:-1]
+                doubled[1::2] += (doubled[2::2] - doubled[1::2]) / 2
+                return doubled
             return np.interp(np.arange(count) * step, np.arange(len(values)), values)
 
         channels: dict[str, Floats] = {}

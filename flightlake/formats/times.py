@@ -15,7 +15,7 @@ from flightlake.formats import cells
 from flightlake.formats.dates import TIMESTAMP, YEARS, parse_date, unclear_order, zone_offset_s
 from flightlake.formats.roster import roster_of
 from flightlake.formats.source import Source, dates_named
-from flightlake.numerics.arrays import Floats
+from flightlake.numerics.arrays import Floats, nan_to
 
 DAY_S = 86_400
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -142,12 +142,12 @@ def timestamps(
     seconds = cells.numbers(pc.replace_substring(second, ",", "."))
     if np.isfinite(seconds).any():
         # A workbook leaves off the seconds when they are zero.
-        seconds = np.nan_to_num(seconds)
+        seconds = nan_to(0, seconds)
     clock = hours * 3600 + cells.numbers(minute) * 60 + seconds
     if np.isnan(clock).all():
         return clock, False
     stamps, dated = on_days(clock, calendar.read(day) if midnights is None else midnights)
-    return stamps - np.nan_to_num(zone_offsets(zone)) if dated else stamps, dated
+    return stamps - nan_to(0, zone_offsets(zone)) if dated else stamps, dated
 
 
 def _plain_clock(text: pa.Array) -> Floats | None:

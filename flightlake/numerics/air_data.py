@@ -4,7 +4,7 @@ import numpy as np
 
 from flightlake.flight import Signals
 from flightlake.numerics import units
-from flightlake.numerics.arrays import Floats
+from flightlake.numerics.arrays import Floats, nan_to
 
 # Rounded, since further digits would change every seeded simulated flight.
 FPS_PER_KT = round(units.KNOT_MPS / units.FOOT_M, 5)
@@ -17,12 +17,13 @@ def true_from_calibrated(airspeed_kt: Floats, altitude_ft: Floats) -> Floats:
 
 def true_airspeed_kt(signals: Signals) -> Floats:
     """From calibrated airspeed in standard air; speed over the earth where there is none."""
-    altitude = np.nan_to_num(signals.first_of("altitude_ft", "gps_altitude_ft"))
+    altitude = nan_to(0, signals.first_of("altitude_ft", "gps_altitude_ft"))
     true = true_from_calibrated(signals.first_of("airspeed_kt"), altitude)
     # An airspeed of zero is a reading below the instrument's range, as in a stall.
-    climb_kt = np.nan_to_num(signals.first_of("vertical_speed_fpm")) / 60 / FPS_PER_KT
-    over_earth = np.hypot(signals.first_of("ground_speed_kt", "airspeed_kt"), climb_kt)
-    return np.where(true > 15, true, over_earth)
+    if (slow := ~(true > 15)).any():
+        climb_kt = nan_to(0, signals.first_of("vertical_speed_fpm")[slow]) / 60 / FPS_PER_KT
+        true[slow] = np.hypot(signals.first_of("ground_speed_kt", "airspeed_kt")[slow], climb_kt)
+    return true
 
 
 def steadiest_altitude_ft(signals: Signals) -> Floats:

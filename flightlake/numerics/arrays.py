@@ -17,6 +17,11 @@ def any_known(values: Floats) -> bool:
     return middle_known or bool(np.isfinite(values).any())
 
 
+def nan_to(number: float, values: Floats) -> Floats:
+    """As `np.nan_to_num`, which takes several times as long because it also seeks infinities."""
+    return np.where(values == values, values, number)
+
+
 def unwrap(degrees: Floats) -> Floats:
     """Angles without their 360° jumps. Missing samples stay missing."""
     known = np.isfinite(degrees)

@@ -7,7 +7,7 @@ import numpy as np
 from flightlake.flight import Flight, Signals
 from flightlake.labels import ABNORMAL, Label
 from flightlake.lake.rows import Row
-from flightlake.numerics.arrays import Mask
+from flightlake.numerics.arrays import Mask, nan_to
 from flightlake.profile.analysis import AnalysisSettings
 from flightlake.reference.catalogue import SUSTAINED
 from flightlake.tasks.context import Context
@@ -78,7 +78,7 @@ def _dive_start_s(signals: Signals, figure_s: float) -> float:
     first = int(np.flatnonzero(~tame[:last]).max(initial=-1)) + 1
     if first == last:
         return figure_s
-    top = first + int(np.nan_to_num(before.first_of("altitude_ft")[first:last]).argmax())
+    top = first + int(nan_to(0, before.first_of("altitude_ft")[first:last]).argmax())
     speed_kt = before.first_of("airspeed_kt", "ground_speed_kt")
     if not speed_kt[last - 1] > _DIVE_GAIN * speed_kt[top]:
         return figure_s

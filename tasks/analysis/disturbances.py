@@ -13,7 +13,7 @@ import numpy as np
 
 from flightlake.flight import Signals
 from flightlake.lake.rows import Row
-from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean
+from flightlake.numerics.arrays import Floats, fill_gaps, moving_mean, nan_to
 from flightlake.numerics.spans import close_gaps, runs, stretches
 from flightlake.numerics.windows import moving_spread
 from flightlake.profile.fleet import Category
@@ -102,7 +102,7 @@ def _turbulence(readings: _Readings, limit: float) -> _Found:
 
 def _wind_shear(readings: _Readings, limit: float) -> _Found:
     """How much the headwind changes within 20 s."""
-    change_ktps = np.nan_to_num(headwind_change_ktps(readings.signals))
+    change_ktps = nan_to(0, headwind_change_ktps(readings.signals))
     # Near a light aircraft's stall its pitot tube meets the air askew, and reads far too little.
     stalling = readings.signals.first_of("airspeed_kt") < 48
     change_ktps[moving_mean(stalling * 1.0, 5 * readings.rate_hz) > 0] = 0

@@ -10,7 +10,7 @@ from flightlake.lake.schema import FEATURES, WINDOW_SERIES, WINDOW_STATISTICS
 from flightlake.models.kernels.moments import moments
 from flightlake.models.states.entropy import arma_entropy, wavelet_singular_entropy
 from flightlake.numerics import air_data
-from flightlake.numerics.arrays import Floats, Mask, fill_gaps, slope, unwrap
+from flightlake.numerics.arrays import Floats, Mask, fill_gaps, nan_to, slope, unwrap
 from flightlake.numerics.spans import runs
 
 # The entropies depend on the sample rate, so every recorder is brought to this one.
@@ -87,7 +87,7 @@ def _quick_roll_rate_dps(signals: Signals) -> Floats:
     roll = unwrap(signals.first_of("roll_deg"))
     both = {"roll": roll, "rate": slope(roll, signals.rate_hz)}
     finer = Signals(signals.rate_hz, signals.start_s, both).resampled(RATE_HZ)
-    return np.nan_to_num(slope(finer["roll"], RATE_HZ) - finer["rate"])
+    return nan_to(0, slope(finer["roll"], RATE_HZ) - finer["rate"])
 
 
 def _series(signals: Signals) -> dict[str, Floats]:
@@ -106,10 +106,10 @@ def _series(signals: Signals) -> dict[str, Floats]:
 
 def headwind_change_ktps(signals: Signals) -> Floats:
     """The headwind's rate of change, faded out in turns, where a steady wind changes it too."""
-    level_share = np.cos(np.radians(np.nan_to_num(signals.first_of("flight_path_deg"))))
+    level_share = np.cos(np.radians(nan_to(0, signals.first_of("flight_path_deg"))))
     headwind = air_data.true_airspeed_kt(signals) * level_share - signals.first_of(
         "ground_speed_kt"
     )
     headwind[~(signals.first_of("airspeed_kt") > 30)] = np.nan
-    turn_dps = np.nan_to_num(slope(unwrap(signals.first_of("heading_deg")), signals.rate_hz, 7))
+    turn_dps = nan_to(0, slope(unwrap(signals.first_of("heading_deg")), signals.rate_hz, 7))
     return slope(headwind, signals.rate_hz, 5) * np.exp(-((turn_dps / 1.5) ** 2))

@@ -5,6 +5,7 @@ import numpy as np
 from flightlake.flight import Flight, Signals
 from flightlake.labels import NOT_ASSESSABLE
 from flightlake.lake.rows import Row
+from flightlake.numerics.arrays import nan_to
 from flightlake.profile.analysis import AnalysisSettings
 from flightlake.reference.catalogue import TURNS
 from flightlake.reference.catalogue.turning import borders_a_gap
@@ -100,5 +101,5 @@ def _worst_moment_s(column: str, over: bool, row: Row, stretch: Signals) -> floa
         case "height_loss_ft":
             return stretch.at(int(np.nanargmax(np.fmax.accumulate(altitude) - altitude)))
         case "least_height_ft":
-            return stretch.at(int(np.nan_to_num(altitude, nan=np.inf).argmin()))
+            return stretch.at(int(nan_to(np.inf, altitude).argmin()))
     return float(row["start_s" if column == "height_ft" else "end_s"])

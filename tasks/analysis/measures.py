@@ -8,7 +8,7 @@ import numpy as np
 from flightlake.flight import Signals
 from flightlake.lake.rows import Row
 from flightlake.models.maneuvers.detection import Detection
-from flightlake.numerics.arrays import Floats, unwrap, wrap
+from flightlake.numerics.arrays import Floats, nan_to, unwrap, wrap
 from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue import CATALOGUE
 from flightlake.reference.catalogue.stretch import STRETCH_CHANNELS, select_channels
@@ -124,7 +124,7 @@ def _roll_out_error_deg(
 def _level_heading_deg(signals: Signals, time_s: float, outward: int) -> float:
     """The heading where the wings are level, at an end of a maneuver or just beyond it."""
     beyond = signals.between(*sorted((time_s, time_s + outward * _LEVELLING_S)))
-    bank_deg = np.nan_to_num(np.abs(beyond.first_of("roll_deg")[::outward]), nan=180)
+    bank_deg = nan_to(180, np.abs(beyond.first_of("roll_deg")[::outward]))
     level = np.maximum(bank_deg, _LEVEL_DEG).argmin()
     return float(beyond.first_of("heading_deg")[::outward][level])
 

@@ -8,7 +8,16 @@ from flightlake.flight import Signals
 from flightlake.labels import NOT_ASSESSABLE, PHASES, PHASES_IN_AIR, Label
 from flightlake.models.kernels.viterbi import viterbi
 from flightlake.numerics import air_data
-from flightlake.numerics.arrays import Floats, Ints, Mask, fill_gaps, moving_mean, slope, unwrap
+from flightlake.numerics.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    fill_gaps,
+    moving_mean,
+    nan_to,
+    slope,
+    unwrap,
+)
 from flightlake.numerics.spans import runs, stretches
 
 _ON_WHEELS = np.array([phase not in PHASES_IN_AIR for phase in PHASES])
@@ -92,7 +101,7 @@ def phase_features(signals: Signals, airborne: Mask) -> tuple[Floats, Mask, Mask
 def _wing_tilt(signals: Signals, turn_rate_dps: Floats) -> Floats:
     """The sine of the wings' slope: from the attitude, or else that of a balanced turn."""
     if "roll_deg" in signals:
-        level = np.cos(np.radians(np.nan_to_num(signals.first_of("pitch_deg"))))
+        level = np.cos(np.radians(nan_to(0, signals.first_of("pitch_deg"))))
         return np.sin(np.radians(signals["roll_deg"])) * level
     speed_fps = air_data.true_airspeed_kt(signals) * air_data.FPS_PER_KT
     return np.sin(np.arctan(speed_fps * np.radians(turn_rate_dps) / air_data.GRAVITY_FPS2))

@@ -5,7 +5,7 @@ import numpy as np
 from flightlake.flight import Signals
 from flightlake.models.kernels.two_states import two_state_viterbi
 from flightlake.numerics.air_data import FPS_PER_KT, GRAVITY_FPS2
-from flightlake.numerics.arrays import Floats, Mask, fill_gaps, slope, unwrap
+from flightlake.numerics.arrays import Floats, Mask, fill_gaps, nan_to, slope, unwrap
 from flightlake.numerics.spans import close_gaps, drop_short, runs
 from flightlake.numerics.statistics import median
 from flightlake.reference.airports.table import Airports
@@ -43,7 +43,7 @@ def airborne(seconds: Seconds, airports: Airports) -> Mask:
         sensed = Signals(signals.rate_hz, 0, {"contact": contact}).resampled(1.0)["contact"]
         witnessed = np.isfinite(sensed) & ~_motion_is_conclusive(seconds)
         odds = np.where(witnessed, _CONTACT_ODDS, _DOUBTED_ODDS)
-        evidence += np.nan_to_num(np.sign(sensed - 0.5)) * odds
+        evidence += nan_to(0, np.sign(sensed - 0.5)) * odds
         for cost in costs:
             np.minimum(cost, _SENSED_COST, out=cost, where=witnessed)
     flying = ~two_state_viterbi(evidence, *costs)

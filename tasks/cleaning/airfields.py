@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from flightlake.numerics.arrays import Floats, Mask, wrap
+from flightlake.numerics.arrays import Floats, Mask
 from flightlake.numerics.geodesy import FEET_PER_NM, offset_ft
 from flightlake.numerics.spans import runs
 from flightlake.numerics.statistics import known, median
@@ -110,7 +110,7 @@ class Airfields:
             return None
         place, matches = (own.latitude_deg, own.longitude_deg), []
         for runway in self.airports.runways_near(*place, SEARCH_NM):
-            turn = abs(wrap(np.array(runway.direction_deg - own.direction_deg)))
+            turn = abs((runway.direction_deg - own.direction_deg + 180) % 360 - 180)
             if turn > _ALIGNED_DEG:
                 continue
             higher_ft = abs(runway.elevation_ft - own.elevation_ft)
@@ -118,7 +118,7 @@ class Airfields:
                 along, across = runway.along_and_across_ft(*place)
                 on_it = -_ALONG_FT < along < runway.length_ft + _ALONG_FT
                 if on_it and abs(across) < _ACROSS_FT and not higher_ft > _PRESSURE_ERROR_FT:
-                    matches.append((0, abs(across) + 10 * np.nan_to_num(turn), runway))
+                    matches.append((0, abs(across) + (10 * turn if turn > 0 else 0), runway))
             elif higher_ft < _SAME_ELEVATION_FT:
                 apart = abs(offset_ft(*place, runway.latitude_deg, runway.longitude_deg))
                 if apart < _ON_AIRPORT_FT:

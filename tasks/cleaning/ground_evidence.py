@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from flightlake.numerics.air_data import FPS_PER_KT
-from flightlake.numerics.arrays import Floats, moving_mean, slope
+from flightlake.numerics.arrays import Floats, moving_mean, nan_to, slope
 from flightlake.numerics.windows import moving_min, moving_spread
 from flightlake.tasks.cleaning.airfields import Airfields
 from flightlake.tasks.cleaning.seconds import Seconds, rise_ft
@@ -46,7 +46,7 @@ def _by_speed(seconds: Seconds) -> Floats:
 
 def _by_altitude(seconds: Seconds) -> Floats:
     error_fps, error_ft = (0.8, 10) if seconds.by_satellite else (2.0, 35)
-    rolling_fps = error_fps + 0.01 * FPS_PER_KT * np.nan_to_num(seconds.travel_speed_kt)
+    rolling_fps = error_fps + 0.01 * FPS_PER_KT * nan_to(0, seconds.travel_speed_kt)
     level = _vote(np.abs(seconds.climb_fps) / rolling_fps, (0.4, 1, 2.5), (0.8, 0, -3))
     # The ground is a floor: the aircraft cannot be lower a moment before or after.
     clearance = seconds.height_over_slope(RUNWAY_GRADIENT)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from flightlake.numerics.arrays import Floats, Mask, unwrap, wrap
+from flightlake.numerics.arrays import Floats, Mask, nan_to, unwrap, wrap
 from flightlake.numerics.geodesy import FEET_PER_NM
 from flightlake.numerics.spans import runs
 from flightlake.numerics.statistics import spread
@@ -97,7 +97,7 @@ def _outcome(seconds: Seconds, first: int, last: int, measured_s: Floats) -> Out
     if last == len(seconds) or last - first > _LONGEST_STOP_S:
         return "full_stop"
     # Samples that are far apart miss the moment of a stop.
-    slowest = first + int(np.nan_to_num(seconds.travel_speed_kt[first:last], nan=np.inf).argmin())
+    slowest = first + int(nan_to(np.inf, seconds.travel_speed_kt[first:last]).argmin())
     hidden_kt = np.clip(_HIDDEN_KT_PER_S * (_spacing_s(measured_s, slowest) - 2), 0, _STOPPED_KT)
     if not seconds.travel_speed_kt[slowest] < _STOPPED_KT + hidden_kt:
         return "touch_and_go"

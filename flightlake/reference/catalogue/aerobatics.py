@@ -5,13 +5,14 @@ A find may be cut short at either end, so each asks for well under the full rota
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.arrays import Mask
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation
 from flightlake.reference.catalogue.stretch import Stretch
 
 
-@cached_per_flight
+@cached
 def inverted(situation: Situation) -> Mask:
     """Near the vertical or past it. A quick roll may be past it for less than a second."""
     return situation.observed & ((np.abs(situation.roll) > 80) | (np.abs(situation.pitch) > 60))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.arrays import moving_mean
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.numerics.statistics import median
-from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation
 
 _LOST_FT, _BANK_DEG, _SPIRAL_DEG = 700, 25, 540
 # A steep spiral's limit. Any steeper is a wind-up turn, aerobatics or an upset.
@@ -19,7 +20,7 @@ _LOW_FT = 850
 _SHORTEST_GLIDE_S, _CLIMB_OUT_S = 30, 45
 
 
-@cached_per_flight
+@cached
 def steep_descents(situation: Situation) -> list[Seconds]:
     bank = np.abs(situation.bank)
     # An emergency descent may bank to each side in turn.

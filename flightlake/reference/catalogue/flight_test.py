@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
 from flightlake.numerics.statistics import median
-from flightlake.reference.catalogue.situation import Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Situation
 from flightlake.reference.catalogue.stretch import Stretch
 
 # In roll, pitch and yaw: more than light chop stirs up.
@@ -13,7 +14,7 @@ _SWEEP_RMS_DPS = (3.5, 1.0, 2.5)
 _LOWEST_SLIP_FT = 1200
 
 
-@cached_per_flight
+@cached
 def swinging(situation: Situation) -> Mask:
     """Where an angle swings regularly, about every three seconds, by nearly a sweep's size."""
     angles = situation.roll, situation.pitch, situation.heading
@@ -30,13 +31,13 @@ def swinging(situation: Situation) -> Mask:
     return swings
 
 
-@cached_per_flight
+@cached
 def loaded(situation: Situation) -> Mask:
     steep = situation.aloft & (np.abs(situation.bank) > 40)
     return steep & (situation.load_g > 1.6) if steep.any() else steep
 
 
-@cached_per_flight
+@cached
 def slipping(situation: Situation) -> Mask:
     """A slip on final or toward a field is part of a landing, and not a test."""
     turn_dps = slope(situation.heading, 1, over_s=5)

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from flightlake.caching import cached
 from flightlake.numerics.arrays import Mask, moving_mean
 from flightlake.numerics.spans import close_gaps, drop_short, runs
 from flightlake.reference.catalogue.one_engine import weakest_ratio
-from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation
 from flightlake.reference.catalogue.training import ACCELERATED_BANK_DEG, STALL_BREAK_DEG, stall
 
 STALL_LEAD_S, _RECOVERY_S = 12, 9
@@ -19,7 +20,7 @@ _SLOW_FLIGHT_S = 20
 _CLEAR_OF_GROUND_FT, _CIRCUIT_FT = 300, 1000
 
 
-@cached_per_flight
+@cached
 def near_the_stall(situation: Situation) -> Mask:
     """Within the stall warning for the load being pulled, or with no airspeed, nose high."""
     # With the wings level, a high load is a gust.
@@ -46,7 +47,7 @@ def _breaks(situation: Situation) -> list[Seconds]:
     return [(each - STALL_LEAD_S, each + _RECOVERY_S) for each in breaks]
 
 
-@cached_per_flight
+@cached
 def stalls(situation: Situation) -> list[Seconds]:
     return [each for each in _breaks(situation) if stall(situation.stretch(each))]
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.arrays import Floats, moving_mean
 from flightlake.numerics.spans import close_gaps, runs
-from flightlake.reference.catalogue.situation import Seconds, Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation
 
 _SHORTEST_S = 15
 # The weaker engine's power over the stronger's: clearly out, and still at zero thrust.
 _OUT, _ZERO_THRUST = 0.55, 0.75
 
 
-@cached_per_flight
+@cached
 def power_ratios(situation: Situation) -> dict[int, Floats]:
     """By engine, a row for each gauge: its power over the strongest engine's."""
     ratios: dict[int, list[Floats]] = {}
@@ -26,7 +27,7 @@ def power_ratios(situation: Situation) -> dict[int, Floats]:
     return {number: np.array(rows) for number, rows in ratios.items()}
 
 
-@cached_per_flight
+@cached
 def weakest_ratio(situation: Situation) -> Floats:
     """The least of the `power_ratios` at each second, or 1 where there is none."""
     matched = np.ones((1, len(situation.airborne)))

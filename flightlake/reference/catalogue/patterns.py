@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.statistics import median
-from flightlake.reference.catalogue.situation import Seconds, Situation, Turn, cached_per_flight
+from flightlake.reference.catalogue.situation import Seconds, Situation, Turn
 from flightlake.reference.catalogue.training import lazy_eight
 from flightlake.reference.catalogue.turning import kind_of_turn
 
@@ -34,7 +35,7 @@ def _reverses(first: Turn, second: Turn, within_s: float) -> bool:
     return first.turned_deg * second.turned_deg < 0 and second.first - first.last <= within_s
 
 
-@cached_per_flight
+@cached
 def _wide_turns(situation: Situation) -> list[Turn]:
     """Of about half a circle or more. Upwind of a point, the wings may be level for a while."""
 

@@ -1,8 +1,8 @@
 """A whole flight, second by second, with what the exercises' definitions need beyond motion."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from flightlake.reference.catalogue.turning import roll_bias_deg
 
 # The first second and the last, counted from the flight's start.
 Seconds = tuple[int, int]
-Answer = TypeVar("Answer")
 
 # The usual speeds of lift-off and of touchdown, over the flaps-up stalling speed.
 _LIFT_OFF, _TOUCHDOWN = 1.2, 1.0
@@ -63,7 +62,7 @@ class Situation(Stretch):
         self._distance_nm = None if airfield_distance_nm is None else airfield_distance_nm[samples]
         self._go_arounds = [self.signals.index(each) for each in go_arounds_s]
         self._type_stall_kt = stall_speed_kt
-        self.answers: dict[object, Any] = {}
+        self.cache: dict[object, Any] = {}
 
     def part(self, span: tuple[float, float]) -> slice:
         """The seconds of a stretch that is given in the flight's own time."""
@@ -171,16 +170,3 @@ class Situation(Stretch):
                 if side * turned_deg >= 30:
                     found.append(Turn(first, last - 1, turned_deg))
         return sorted(found)
-
-
-def cached_per_flight(function: Callable[[Situation], Answer]) -> Callable[[Situation], Answer]:
-    """Keep the answer with the situation, for the other rules that ask. None may change it."""
-
-    @wraps(function)
-    def cached(situation: Situation) -> Answer:
-        if function not in situation.answers:
-            situation.answers[function] = function(situation)
-        answer: Answer = situation.answers[function]
-        return answer
-
-    return cached

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.numerics.arrays import Floats, Mask, moving_mean
-from flightlake.reference.catalogue.situation import Situation, cached_per_flight
+from flightlake.reference.catalogue.situation import Situation
 from flightlake.reference.catalogue.stretch import Stretch
 
 STALL_BREAK_DEG = 5
@@ -11,7 +12,7 @@ STALL_BREAK_DEG = 5
 ACCELERATED_BANK_DEG = 27
 
 
-@cached_per_flight
+@cached
 def nose_high_in_a_turn(situation: Situation) -> Mask:
     return situation.aloft & (situation.pitch >= 10) & (np.abs(situation.bank) >= 10)
 

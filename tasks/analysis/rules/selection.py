@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flightlake.numerics.arrays import Floats, Ints, Mask
+from flightlake.numerics.arrays import Floats, Ints, Mask, nan_to
 from flightlake.reference.envelope import SEEN_SHARE
 from flightlake.tasks.analysis.rules.stretches import Span
 
@@ -104,4 +104,4 @@ class Selection:
         return np.where(known, seconds / (3600 if take == "hours" else 1), np.nan)
 
     def _sums(self, values: Floats) -> Floats:
-        return np.add.reduceat(np.where(values == values, values, 0), self._offsets, dtype=float)
+        return np.add.reduceat(nan_to(0, values), self._offsets, dtype=float)

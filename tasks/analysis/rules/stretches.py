@@ -6,7 +6,7 @@ import numpy as np
 
 from flightlake.flight import Flight
 from flightlake.labels import Label
-from flightlake.numerics.arrays import Floats, Mask
+from flightlake.numerics.arrays import Floats, Mask, nan_to
 from flightlake.numerics.spans import runs
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S, BEFORE_TOUCHDOWN_S
 from flightlake.tasks.context import Context
@@ -66,7 +66,7 @@ class Stretches:
 
     def _climb(self, first: int, last: int) -> Span:
         last = min(last, self._around(first, 0, _LONGEST_CLIMB_S)[1])
-        height_ft = np.fmax(self._context.rough_height_ft[first:last], 0)
+        height_ft = nan_to(0, self._context.rough_height_ft[first:last])
         # A hop that stays lower ends at its top, or its descent would count as height lost.
         return first, first + int(np.minimum(height_ft, _CLIMB_FT).argmax()) + 1
 
@@ -106,7 +106,7 @@ def _on_the_ground(flight: Flight, context: Context) -> dict[str, list[Span]]:
 
 def _until_slow(speed_kt: Floats) -> int:
     """The first sample at taxi speed, or else the slowest, as in a touch-and-go."""
-    return int(np.fmin(np.maximum(speed_kt, _ROLL_KT), np.inf).argmin())
+    return int(np.maximum(nan_to(np.inf, speed_kt), _ROLL_KT).argmin())
 
 
 def covered(spans: Sequence[Span], count: int) -> Mask:

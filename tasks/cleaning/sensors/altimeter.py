@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from flightlake.numerics.arrays import Floats, Mask
+from flightlake.numerics.arrays import Floats, Mask, nan_to
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.numerics.statistics import median, spread
 from flightlake.numerics.windows import medians_at, moving_max, moving_min
@@ -46,7 +46,7 @@ def _settings(readings: Readings) -> Iterator[_Step]:
     if not spread(readings["altimeter_setting_inhg"]) > 0:
         return
     changes = np.diff(readings["altitude_ft"])
-    set_ft = _FEET_PER_INHG * np.nan_to_num(np.diff(readings["altimeter_setting_inhg"]))
+    set_ft = _FEET_PER_INHG * nan_to(0, np.diff(readings["altimeter_setting_inhg"]))
     for first, last in runs(close_gaps(_widened(set_ft != 0), _TREND_SAMPLES)):
         size_ft = set_ft[first:last].sum()
         # Pressure altitude does not move with the setting.

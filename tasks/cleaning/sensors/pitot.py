@@ -3,7 +3,7 @@
 import numpy as np
 
 from flightlake.numerics import air_data
-from flightlake.numerics.arrays import Floats, Mask, slope
+from flightlake.numerics.arrays import Floats, Mask, nan_to, slope
 from flightlake.numerics.spans import close_gaps, runs
 from flightlake.numerics.statistics import spread
 from flightlake.tasks.cleaning.sensors.readings import Readings
@@ -21,7 +21,7 @@ def blank_blocked_pitot(readings: Readings) -> None:
     if not readings.has("airspeed_kt", "ground_speed_kt"):
         return
     airspeed, ground_speed = readings["airspeed_kt"], readings["ground_speed_kt"]
-    altitude = np.nan_to_num(np.fmax(readings["altitude_ft"], readings["gps_altitude_ft"]))
+    altitude = nan_to(0, np.fmax(readings["altitude_ft"], readings["gps_altitude_ft"]))
     tailwind_kt = ground_speed - air_data.true_from_calibrated(airspeed, altitude)
     strongest_kt, no_reading = _WIND_KT + _WIND_KT_PER_FT * altitude, airspeed < _NO_READING_KT
     evidence = (tailwind_kt > strongest_kt) | (no_reading & (ground_speed > _FLYING_KT))

@@ -1,11 +1,11 @@
 """The signals while they are being checked, and the faults found in them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import wraps
 
 import numpy as np
 
+from flightlake.caching import cached
 from flightlake.flight import Signals
 from flightlake.numerics import air_data
 from flightlake.numerics.arrays import Floats, slope, unwrap
@@ -23,18 +23,6 @@ class Fault:
     message: str
 
 
-def _until_edited(derive: Callable[["Readings"], Floats]) -> Callable[["Readings"], Floats]:
-    """Several checks want the same figure, and in a sound flight none changes a channel."""
-
-    @wraps(derive)
-    def remembered(readings: "Readings") -> Floats:
-        if derive not in readings._derived:
-            readings._derived[derive] = derive(readings)
-        return readings._derived[derive]
-
-    return remembered
-
-
 class Readings:
     """Most checks need only about one sample a second. Indices here count those samples."""
 
@@ -45,7 +33,8 @@ class Readings:
         self.faults: list[Fault] = []
         self._count = len(recorded)
         self._edited: set[str] = set()
-        self._derived: dict[object, Floats] = {}
+        # Several checks want the same figures, and in a sound flight none changes a channel.
+        self.cache: dict[object, Floats] = {}
         self.stride = max(round(recorded.rate_hz), 1)
         self.rate_hz = recorded.rate_hz / self.stride
 
@@ -58,7 +47,7 @@ class Readings:
     def has(self, *names: str) -> bool:
         return all(name in self.signals for name in names)
 
-    @_until_edited
+    @cached
     def speed_kt(self) -> Floats:
         return np.fmax(self["airspeed_kt"], self["ground_speed_kt"])
 
@@ -66,7 +55,7 @@ class Readings:
         """The values at flying speed, and NaN elsewhere."""
         return np.where(self.speed_kt() > _FLYING_KT, values, np.nan)
 
-    @_until_edited
+    @cached
     def turn_rate_dps(self) -> Floats:
         """The heading often freezes along with the attitude, and then the track stands in."""
         heading, track = (
@@ -74,12 +63,12 @@ class Readings:
         )
         return np.where((np.abs(heading) > 0) | np.isnan(track), heading, track)
 
-    @_until_edited
+    @cached
     def climb_fpm(self) -> Floats:
         baro, gps = (slope(self[n], self.rate_hz, 6) for n in ("altitude_ft", "gps_altitude_ft"))
         return 60 * np.where(np.isnan(baro), gps, baro)
 
-    @_until_edited
+    @cached
     def climb_angle_deg(self) -> Floats:
         speed_fps = self.in_flight(self.speed_kt()) * air_data.FPS_PER_KT
         return np.degrees(np.arctan(self.climb_fpm() / 60 / speed_fps))
@@ -94,7 +83,7 @@ class Readings:
 
     def to_edit(self, name: str) -> Floats:
         """A channel at its full rate, to change in place. The recorded array is left alone."""
-        self._derived.clear()
+        self.cache.clear()
         if name not in self._edited:
             self.signals.channels[name] = self.signals[name].astype(np.float64)
             self._edited.add(name)

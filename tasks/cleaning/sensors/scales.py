@@ -7,7 +7,7 @@ import numpy as np
 
 from flightlake.errors import RecordingError
 from flightlake.numerics import air_data
-from flightlake.numerics.arrays import Floats, moving_mean, slope
+from flightlake.numerics.arrays import Floats, moving_mean, nan_to, slope
 from flightlake.numerics.geodesy import offset_ft
 from flightlake.numerics.statistics import known, median, percentiles, spread
 from flightlake.numerics.units import FOOT_M
@@ -136,7 +136,7 @@ def _turn_scale(readings: Readings) -> float:
     turning = np.flatnonzero((bank > 12) & (bank < 50) & ~(np.abs(readings["pitch_deg"]) > 20))
     if len(turning) < _FEWEST_SAMPLES // 2:
         return np.nan
-    altitude = np.nan_to_num(_altitude_ft(readings)[turning])
+    altitude = nan_to(0, _altitude_ft(readings)[turning])
     speed_kt = air_data.true_from_calibrated(readings["airspeed_kt"][turning], altitude)
     speed_kt = speed_kt if readings.has("airspeed_kt") else readings["ground_speed_kt"][turning]
     speed_fps = np.where(speed_kt > _MOVING_KT, speed_kt, np.nan) * air_data.FPS_PER_KT
