@@ -14,23 +14,33 @@ def nearest_profile(strip: Floats, templates: Floats, firsts: Ints) -> Floats:
     nearest = np.empty(len(firsts), np.float32)
     flat = templates.reshape(len(templates), -1)
     _nearest_squares(strip.reshape(-1), flat, firsts, strip.shape[1], nearest)
-    return nearest
+    return nearest / np.float32(templates.shape[1])
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def _nearest_squares(
     values: Floats, templates: Floats, firsts: Ints, width: int, nearest: Floats
 ) -> None:
-    steps = np.float32(templates.shape[1] // width)
-    for n in range(len(firsts)):
-        window, least = values[firsts[n] * width :], np.float32(np.inf)
+    """Four windows at a time, which share each load of the template and keep four sums going."""
+    last = len(firsts) - 1
+    for n in range(0, len(firsts), 4):
+        p, q, r, s = n, min(n + 1, last), min(n + 2, last), min(n + 3, last)
+        a, b = values[firsts[p] * width :], values[firsts[q] * width :]
+        c, d = values[firsts[r] * width :], values[firsts[s] * width :]
+        least_a = least_b = least_c = least_d = np.float32(np.inf)
         for template in range(len(templates)):
-            total = np.float32(0)
+            sum_a = sum_b = sum_c = sum_d = np.float32(0)
             for k in range(templates.shape[1]):
-                apart = window[k] - templates[template, k]
-                total += apart * apart
-            least = total if total < least else least
-        nearest[n] = least / steps
+                value = templates[template, k]
+                sum_a += (a[k] - value) * (a[k] - value)
+                sum_b += (b[k] - value) * (b[k] - value)
+                sum_c += (c[k] - value) * (c[k] - value)
+                sum_d += (d[k] - value) * (d[k] - value)
+            least_a = sum_a if sum_a < least_a else least_a
+            least_b = sum_b if sum_b < least_b else least_b
+            least_c = sum_c if sum_c < least_c else least_c
+            least_d = sum_d if sum_d < least_d else least_d
+        nearest[p], nearest[q], nearest[r], nearest[s] = least_a, least_b, least_c, least_d
 
 
 def suppress_overlaps(spans: Floats, costs: Floats, most_overlap: float) -> Ints:
