@@ -42,8 +42,13 @@ def _row_type(table: str) -> pa.StructType:
     return pa.struct(arrow_schema(table))
 
 
+@cache
+def _names(table: str) -> frozenset[str]:
+    return frozenset(arrow_schema(table).names)
+
+
 def _require_declared(table: str, names: set[str]) -> None:
-    if undeclared := names.difference(arrow_schema(table).names):
+    if undeclared := names - _names(table):
         raise KeyError(f"{table} declares no column {min(undeclared)}")
 
 

@@ -52,4 +52,4 @@ def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> S
 
 
 def _packed(table: pa.Table) -> bytes:
-    return pa.concat_batches(table.to_batches()).serialize().to_pybytes() if table else b""
+    return table.combine_chunks().to_batches()[0].serialize().to_pybytes() if table else b""

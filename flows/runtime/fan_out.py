@@ -26,7 +26,7 @@ from flightlake.tasks.planning.jobs import Job, OutOfMemory, Result
 logger = logging.getLogger(__name__)
 
 # A Prefect task costs about 60 ms, which a batch shares; a small one keeps progress moving.
-_BATCH_JOBS, _BATCH_BYTES = 64, 128 * 2**20
+_BATCH_JOBS, _BATCH_BYTES = 128, 256 * 2**20
 # On top of the time limit, a job has as long as the slowest disk would take to deliver it.
 _SLOWEST_BYTES_A_SECOND = 2**20
 # Other programs can also kill a worker or use its memory, so one failure alone proves nothing.

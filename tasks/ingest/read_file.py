@@ -47,6 +47,8 @@ from flightlake.tasks.planning.jobs import ReadJob, mark_unreadable
 
 # What the caller makes of one flight's tables.
 Kept = TypeVar("Kept")
+# A file is gone through to hash it, to tell its format and to decode it. A small one is held.
+_READ_ONCE_BYTES = 2**23
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ def read_stream(
     job: ReadJob, stream: IO[bytes], pins: Pins, keep: Callable[[Tables], Kept]
 ) -> Iterator[FileOutcome[Kept]]:
     source = ProfiledSource(job.file.path, stream, job.profile)
+    if source.size <= _READ_ONCE_BYTES:
+        source = replace(source, content=source.data())
     return _outcomes(job, entries(source, job.overrides), pins, keep)
 
 
