@@ -14,7 +14,7 @@ from flightlake.profile.analysis import AnalysisSettings
 from flightlake.profile.decoding import AttachedFile, DecodingSettings, with_slashes
 from flightlake.reference.aircraft import AircraftType
 from flightlake.reference.envelope import LIMITS
-from flightlake.reference.rules import parameters_named
+from flightlake.reference.rule_parsing import parameters_named
 from flightlake.settings import hint, parse_toml, read_settings
 
 PROFILE_NAME = "profile.toml"

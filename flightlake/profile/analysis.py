@@ -12,7 +12,8 @@ from pydantic import ValidationInfo, field_validator
 from flightlake.profile.fleet import AnyCase, FleetSettings, Names
 from flightlake.reference.catalogue import CATALOGUE
 from flightlake.reference.envelope import LIMITS, SENSIBLE
-from flightlake.reference.rules import Rule, own_rules, shipped_rules
+from flightlake.reference.rule_parsing import own_rules, shipped_rules
+from flightlake.reference.rules import Rule
 from flightlake.reference.tolerances import (
     GRADED_COLUMNS,
     ROLL_OUT_DEG,

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from flightlake.reference.rule_parsing import shipped_rules
 from flightlake.reference.rule_signals import COMPUTED, STRETCHES
-from flightlake.reference.rules import Rule, shipped_rules
+from flightlake.reference.rules import Rule
 
 
 def library_page() -> str:

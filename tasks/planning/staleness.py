@@ -16,7 +16,7 @@ from flightlake.lake.profile_origin import ProfileOrigin
 from flightlake.profile import Profile
 from flightlake.profile.decoding import DecodingSettings
 from flightlake.profile.fleet import FleetSettings
-from flightlake.reference.rules import parameters_named
+from flightlake.reference.rule_parsing import parameters_named
 from flightlake.storage.locations import is_url, lineage, on_disk
 from flightlake.tasks.model_versions import versions_for
 from flightlake.tasks.planning.profiles import AppliedProfile, Profiles, inherited_profile

@@ -10,7 +10,7 @@ from synthetic import circuit, flight
 
 from flightlake.labels import Label
 from flightlake.profile import Profile
-from flightlake.reference.rules import shipped_rules
+from flightlake.reference.rule_parsing import shipped_rules
 from flightlake.tasks.analysis.approaches import measure_approaches
 from flightlake.tasks.analysis.rules import evaluate_rules
 from flightlake.tasks.context import find_context
