@@ -12,7 +12,8 @@ from flightlake.lake.model_store import Pins
 from flightlake.simulator import AIRCRAFT, RECORDERS, fly_sortie
 from flightlake.tasks.analysis.denoise import denoise
 from flightlake.tasks.analysis.features import window_features
-from flightlake.tasks.analysis.forecasts import DEFAULT_TARGET, deviations, forecast
+from flightlake.tasks.analysis.forecast_inputs import DEFAULT_TARGET
+from flightlake.tasks.analysis.forecasts import deviations, forecast
 from flightlake.tasks.analysis.model_set import load_models
 from flightlake.tasks.analysis.states import find_states
 from flightlake.tasks.training import forecast as training

@@ -14,7 +14,8 @@ from flightlake.models.forecast.forecaster import METHODS, Forecaster
 from flightlake.models.forecast.method import HORIZONS_S, SECONDS, Cases
 from flightlake.models.forecast.published import AsPublished
 from flightlake.numerics.arrays import Floats
-from flightlake.tasks.analysis.forecasts import cases_of, causal_signals, episodes, forecast
+from flightlake.tasks.analysis.forecast_inputs import cases_of, causal_signals
+from flightlake.tasks.analysis.forecasts import episodes, forecast
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.scores import Scores
 

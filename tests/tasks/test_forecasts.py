@@ -10,7 +10,8 @@ from flightlake.models.forecast.forecaster import METHODS, Forecaster
 from flightlake.models.forecast.method import SECONDS, Cases, summaries
 from flightlake.models.stored import Weights
 from flightlake.profile import Profile
-from flightlake.tasks.analysis.forecasts import cases_of, causal_signals, deviations, forecast
+from flightlake.tasks.analysis.forecast_inputs import cases_of, causal_signals
+from flightlake.tasks.analysis.forecasts import deviations, forecast
 from flightlake.tasks.cleaning import clean
 from flightlake.tasks.training import forecast as training
 
