@@ -8,13 +8,8 @@ from flightlake.lake import Lake
 from flightlake.lake.model_store import EVERY_FLEET, TASKS, Pins
 from flightlake.lake.store import Store
 from flightlake.tasks.decisions import Decider
-from flightlake.tasks.training.request import (
-    Request,
-    flights_by_fleet,
-    with_decisions,
-    with_earlier_labels,
-    with_labels,
-)
+from flightlake.tasks.training.label_sources import with_decisions, with_earlier_labels, with_labels
+from flightlake.tasks.training.request import Request, flights_by_fleet
 
 _TOO_SMALL = "it needs two flights, one to learn from and one to check"
 

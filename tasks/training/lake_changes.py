@@ -18,7 +18,8 @@ from flightlake.tasks.analysis.maneuvers import Search, find_maneuvers
 from flightlake.tasks.analysis.taught import first_airborne_s
 from flightlake.tasks.context import find_context
 from flightlake.tasks.ingest.stored_flight import flight_from
-from flightlake.tasks.training.request import Request, flights_served, maneuver_decisions
+from flightlake.tasks.training.label_sources import maneuver_decisions
+from flightlake.tasks.training.request import Request, flights_served
 
 # Besides the labelled flights. In a larger lake the changes are counted on a fair sample.
 _MOST_FLIGHTS = 200

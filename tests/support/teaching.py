@@ -7,8 +7,9 @@ from flightlake.lake.model_store import EVERY_FLEET
 from flightlake.models.maneuvers.detection import Detection
 from flightlake.tasks.planning.training import plan_teaching
 from flightlake.tasks.training import fit_and_compare
+from flightlake.tasks.training.label_sources import maneuver_decisions
 from flightlake.tasks.training.lake_changes import _analysed
-from flightlake.tasks.training.request import Request, maneuver_decisions
+from flightlake.tasks.training.request import Request
 
 
 def train(lake, labels, fresh=False, **options):

@@ -9,7 +9,8 @@ from synthetic import circuit, dated, flight
 from flightlake.labels import Label
 from flightlake.lake.model_store import EVERY_FLEET
 from flightlake.tasks.ingest.stored_flight import stored_flight
-from flightlake.tasks.training.request import Request, with_earlier_labels
+from flightlake.tasks.training.label_sources import with_earlier_labels
+from flightlake.tasks.training.request import Request
 from flightlake.tasks.training.sample import Sample
 from flightlake.tasks.training.states import cross_validate
 
