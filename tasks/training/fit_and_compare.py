@@ -132,16 +132,22 @@ def train_forecaster(request: Request) -> Trained:
     best, validated = split.choose(request.methods or forecast.USUAL_METHODS, request.seed)
     scores = forecast.ranking([best], test) | forecast.ranking([split.fit("last_value", 0)], test)
     best = forecast.with_limit(best, routine_flights(request))
-    held_out, no_worse = request.held_out(), True
+    # No forecaster ships, so without the baseline a fleet's first would have nothing to beat.
+    no_worse = _errs_no_more(scores[best.method], scores["last_value"])
+    held_out = request.held_out()
     current = current_models(request).forecaster
     if current and current.channels[0] == request.target:
         flights = (each.flight for each in routine_flights(request.only(held_out)))
         if compared := forecast.on_shared_instants(flights, best, current):
             scores["current"] = compared[1]
-            no_worse = compared[0]["MAE"] <= compared[1]["MAE"] * (1 + _ALLOWED_DROP)
+            no_worse &= _errs_no_more(*compared)
     settings = {"method": best.method, "channels": best.channels, "limit": best.limit}
     settings["validation MAE"] = {method: each["MAE"] for method, each in validated.items()}
     about = _about(
         request, held_out, counted(len(held_out), "held-out flight"), scores, {}, settings
     )
     return Trained(best.weights().to_bytes(), about, no_worse)
+
+
+def _errs_no_more(new: dict[str, float], other: dict[str, float]) -> bool:
+    return new["MAE"] <= other["MAE"] * (1 + _ALLOWED_DROP)

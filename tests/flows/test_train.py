@@ -3,12 +3,14 @@
 import os
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from browsers import chromium, data_of, opened, press, relabel, saved
 from lakes import backfill, ingest, run
 from synthetic import circuit
 
+from flightlake import flows
 from flightlake.labels import Label
 from flightlake.lake import Lake
 from flightlake.numerics.spans import overlap
@@ -123,3 +125,21 @@ def test_a_fleets_forecaster_is_trained_and_used_by_that_fleet_alone(tmp_path):
         "join flights using (flight_id) order by all"
     )
     assert made.values.tolist() == [["school", "flight_path_deg", each] for each in (1, 5, 10, 15)]
+
+
+@pytest.mark.parametrize(("periods_s", "used"), [((12, 12), True), ((12, 24), False)])
+def test_a_first_forecaster_is_used_only_if_it_is_no_worse_than_the_last_value(
+    deliver, inbox, lake, periods_s, used
+):
+    """Ridge learns one flight's swings in height, which mislead it if the other's differ."""
+    for seed, period_s in enumerate(periods_s):
+        frame = circuit(seed=seed)
+        swings_ft = 15 * np.sin(2 * np.pi * frame.time_s / period_s)
+        frame["altitude_ft"] += swings_ft * frame.time_s.between(120, 480)
+        deliver(f"{seed}.csv", frame)
+    models = ingest(lake, inbox).models
+    (outcome,) = flows.train("forecast", lake=lake, methods=["ridge"], workers=0)
+    scores = outcome.about["scores"]
+    assert (scores["ridge"]["MAE"] < scores["last_value"]["MAE"]) == used == outcome.current
+    assert list(models.versions()) == [outcome.version]
+    assert list(models.current().values()) == ([outcome.version] if used else [])
