@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from flightlake.cli import options
 from flightlake.errors import UsageError
 from flightlake.wording import counted
 
@@ -26,7 +25,6 @@ def simulate(
     form: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="What the recorders write.")
     ] = Format.csv,
-    lake: options.LakeOption = options.DEFAULT_LAKE,
 ) -> None:
     """Write labelled recordings from the flight-dynamics model."""
     from flightlake.simulator import AIRCRAFT, write_fleet
