@@ -15,9 +15,7 @@ from flightlake.tasks.training.maneuvers import calibrated
 from flightlake.tasks.training.matching import DetectionCounts, detections_in
 from flightlake.tasks.training.phases import fit_phases, score_phases
 from flightlake.tasks.training.sorties import fly, for_scoring
-from flightlake.tasks.training.states import (
-    clear_windows,
-)
+from flightlake.tasks.training.window_labels import clear_windows
 
 
 @pytest.fixture(scope="module")

@@ -32,8 +32,8 @@ from flightlake.tasks.training.states import (
     fit_states,
     fleet_limits,
     score_states,
-    true_states,
 )
+from flightlake.tasks.training.window_labels import true_states
 
 
 @pytest.fixture(scope="module")
