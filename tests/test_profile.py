@@ -36,6 +36,10 @@ def test_the_nearest_profile_applies(tmp_path):
         ("[limits]\nbank = 50", "did you mean 'bank_deg'"),
         ("[limits]\nbank_deg = nan", "takes a number"),
         ("[limits]\npitch_down_deg = -10", "above 0"),
+        ("[limits]\nbank_deg = 600", "below 180"),
+        ("[limits]\nlow_load_g = 3", "below 1"),
+        ("[limits]\napproach_gate_ft = 30", "above 50"),
+        ("overspeed_kt = 163", r"under \[limits\]"),
         ("limits = 3", "limits"),
     ],
 )
@@ -64,18 +68,3 @@ def test_standards_and_limits_come_back_from_the_lakes_json(tmp_path):
         "roll_out": "±10°",
         "load": "up to 2.5 g",
     }
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[limits]\nbank_deg = 600", "below 180"),
-        ("[limits]\nlow_load_g = 3", "below 1"),
-        ("[limits]\napproach_gate_ft = 30", "above 50"),
-        ("overspeed_kt = 163", r"under \[limits\]"),
-    ],
-)
-def test_a_limit_that_could_never_work_is_refused(tmp_path, text, cause):
-    (tmp_path / "profile.toml").write_text(text)
-    with pytest.raises(UsageError, match=cause):
-        load_profile(tmp_path / "profile.toml")

@@ -26,8 +26,8 @@ def near(*values, by):
     return pytest.approx(list(values), abs=by)
 
 
-class Holding(str):
-    """Equal to any text that holds it."""
+class Containing(str):
+    """Equal to any text that contains it."""
 
     def __eq__(self, other):
         return self in other
@@ -62,7 +62,7 @@ ANSWERS = [
         "phase": ["turn", "turn", "landing", "descent"],
         "altitude_ft": near(1500, 1500, 500, 717, by=5),
     },
-    {"path": [Holding("timeless.csv")], "reason": [Holding("no column holds the time")]},
+    {"path": [Containing("timeless.csv")], "reason": [Containing("no column holds the time")]},
     {"airport": ["KGFK"], "runway": ["35L"], "judged": [4], "unstable": [1], "share": [0.25]},
     {"month": ["2024-05", "2024-06"], "within": [0, 1], "altitude_ft": near(150, 30, by=2)},
     {

@@ -1,14 +1,12 @@
 import json
 import os
-import tomllib
 
 import pandas as pd
 import pytest
 from lakes import ingest, run
-from synthetic import circuit, dated, flight
+from synthetic import circuit, dated
 
 from flightlake.cli.query import query
-from flightlake.profile import Profile
 
 
 @pytest.fixture(scope="module")
@@ -85,21 +83,6 @@ def test_wrong_usage_gets_one_line(folder, arguments, cause):
     result = run(*arguments, cwd=folder)
     assert result.returncode == 2
     assert cause in result.stderr and result.stderr.count("\n") == 1
-
-
-def test_inspect_leads_from_an_unknown_table_to_a_working_profile(tmp_path):
-    names = {
-        "altitude_ft": "BARO ALTITUDE L",
-        "airspeed_kt": "Computed Airspeed",
-        "roll_deg": "ROLL",
-        "heading_deg": "HDG",
-    }
-    frame = circuit()[list(names)].rename(columns=names)
-    frame.to_csv(tmp_path / "export.csv", index=False)
-    starter = run("inspect", tmp_path / "export.csv").stdout.split("folder:\n")[1]
-    lines = [line.removeprefix("# ") for line in starter.splitlines() if "=" in line or "[" in line]
-    profile = Profile(**tomllib.loads("\n".join(lines))).model_dump()
-    assert set(names) <= set(flight(frame, **profile).signals.channels)
 
 
 def test_simulate_writes_what_process_reads(tmp_path):

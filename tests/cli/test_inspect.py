@@ -47,6 +47,19 @@ def test_each_aircraft_of_a_file_is_named_and_no_one_fleet_is_offered(tmp_path):
     assert "fleet" not in uncommented(shown)
 
 
+def test_inspect_leads_from_an_unknown_table_to_a_working_profile(tmp_path):
+    names = {
+        "altitude_ft": "BARO ALTITUDE L",
+        "airspeed_kt": "Computed Airspeed",
+        "roll_deg": "ROLL",
+        "heading_deg": "HDG",
+    }
+    frame = circuit()[list(names)].rename(columns=names)
+    frame.to_csv(tmp_path / "export.csv", index=False)
+    profile = uncommented(invoke("inspect", tmp_path / "export.csv").stdout)
+    assert set(names) <= set(flight(frame, **profile).signals.channels)
+
+
 def test_the_starter_profile_has_the_true_rate_and_shows_what_it_gives(tmp_path):
     frame = circuit(4)
     sink_fpm = -240 * np.gradient(frame.altitude_ft)

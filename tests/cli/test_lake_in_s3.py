@@ -1,4 +1,4 @@
-"""Every command that takes `--lake`, on a lake in a bucket."""
+"""The everyday commands, on a lake in a bucket."""
 
 from lakes import run
 from synthetic import circuit, dated
@@ -10,7 +10,7 @@ from flightlake.lake import Lake
 LAKE = "s3://data/lake"
 
 
-def test_every_command_takes_it(s3_client, prefect_server, tmp_path, monkeypatch):
+def test_each_works_as_on_a_folder(s3_client, prefect_server, tmp_path, monkeypatch):
     def says(*arguments):
         result = CliRunner().invoke(app, [*map(str, arguments), "--lake", LAKE])
         assert result.exit_code == 0, (arguments, result.output, result.exception)

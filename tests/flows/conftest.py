@@ -1,7 +1,6 @@
-from datetime import timedelta
-
 import pytest
-from synthetic import START, circuit, dated
+from lakes import nightly
+from synthetic import log_of_day
 
 
 @pytest.fixture
@@ -16,12 +15,17 @@ def lake(tmp_path):
 
 
 @pytest.fixture
+def night(inbox, lake):
+    return lambda settle_s=0: nightly(inbox, lake, settle_s=settle_s)
+
+
+@pytest.fixture
 def deliver(inbox):
     """Put a log in the inbox: the given one, or a flight on that day after `START`."""
 
     def write(name, content=0, **options):
         if isinstance(content, int):
-            content = dated(circuit(seed=content), START + timedelta(days=content), **options)
+            content = log_of_day(content, **options)
         if hasattr(content, "to_csv"):
             content = content.to_csv(index=False)
         (inbox / name).parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import shutil
 
 import dumps
 import pytest
-from lakes import backfill, nightly, statuses
+from lakes import backfill, statuses
 from synthetic import circuit, dated
 
 from flightlake.lake import Lake
@@ -12,11 +12,6 @@ from flightlake.tasks.planning.status import status
 
 PROFILE = 'fleet = "school"\nkeep = ["p1"]\n[limits]\nbank_deg = 15\n'
 LOG = dated(circuit().assign(p1=2400))
-
-
-@pytest.fixture
-def night(inbox, lake):
-    return lambda: nightly(inbox, lake, settle_s=0)
 
 
 def only_flight(lake, samples=600):

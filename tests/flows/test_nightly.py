@@ -17,11 +17,6 @@ from flightlake.tasks.ingest import read_file
 from flightlake.tasks.planning.status import status
 
 
-@pytest.fixture
-def night(inbox, lake):
-    return lambda settle_s=0: nightly(inbox, lake, settle_s=settle_s)
-
-
 def flights(lake):
     return len(Lake(lake).query("from flights"))
 
@@ -103,9 +98,7 @@ def test_a_rejection_spoils_one_night_and_a_new_profile_retries_it(deliver, nigh
     assert [each.status for each in status(lake).runs] == ["done", "incomplete"]
     assert len(status(lake).rejected) == 1
     channels = 'time_s = "p6ti"\naltitude_ft = "p11al"\nairspeed_kt = "p11ai"'
-    deliver("profile.toml", f"[channels]\n{channels}").rename(
-        lake.with_name("inbox") / "odd/profile.toml"
-    )
+    deliver("odd/profile.toml", f"[channels]\n{channels}")
     assert night().flights == 1 and status(lake).rejected == []
 
 
@@ -127,15 +120,15 @@ def test_a_missing_inbox_is_reported_and_holds_up_no_other(deliver, inbox, lake)
         nightly("", lake)
 
 
-def failing(monkeypatch, times, code=errno.EIO, past=0):
-    """The disk fails on the first openings, once a read goes `past` some byte on a second pass."""
+def failing(monkeypatch, times, code=errno.EIO):
+    """A file fails the first `times` that it is opened, on a read after it was read to its end."""
     left = iter(range(times))
 
     class Flaky(io.FileIO):
         ended = False
 
         def readinto(self, buffer):
-            if self.fails and self.ended and self.tell() >= past:
+            if self.fails and self.ended:
                 raise OSError(code, os.strerror(code))
             count = super().readinto(buffer)
             self.ended |= count == 0 and self.tell() > 0

@@ -1,12 +1,11 @@
 import gzip
 import random
-from datetime import timedelta
 
 import dumps
 import pytest
 from buckets import refusal
 from lakes import backfill, nightly, process
-from synthetic import START, circuit, dated
+from synthetic import log_of_day
 
 from flightlake import flows
 from flightlake.errors import UsageError
@@ -18,10 +17,6 @@ from flightlake.storage import s3
 from flightlake.tasks import analyze
 from flightlake.tasks.planning import archives
 from flightlake.tasks.planning.status import status
-
-
-def log(day):
-    return dated(circuit(seed=day), START + timedelta(days=day)).to_csv(index=False)
 
 
 def fleets(lake):
@@ -59,15 +54,15 @@ def test_an_inbox_in_s3_of_more_than_one_page(bucket, lake, s3_server):
         bucket(f"in/A/{n}.txt", "Tyres")
     bucket("profile.toml", 'fleet = "club"')
     bucket("in/z/profile.toml", 'fleet = "school"')
-    bucket("in/z/N1/a b#?.csv", log(0))
-    bucket("in/QAR.DAT", log(1))
-    bucket("inside/not.csv", log(2))
+    bucket("in/z/N1/a b#?.csv", log_of_day(0))
+    bucket("in/QAR.DAT", log_of_day(1))
+    bucket("inside/not.csv", log_of_day(2))
     s3_server.intercept, s3_server.requests[:] = in_small_pages, []
     assert nightly("s3://logs/in/", lake).files == {"ignored": 5, "processed": 2}
     assert s3_server.requests.count(("GET", "/logs")) == 3
     assert fleets(lake) == {"in/QAR.DAT": "club", "in/z/N1/a b#?.csv": "school"}
 
-    bucket("in/QAR.DAT", log(3))
+    bucket("in/QAR.DAT", log_of_day(3))
     summary = nightly("s3://logs/in", lake)
     assert (summary.flights, summary.unchanged) == (1, 6)
     bucket("in/z/profile.toml", 'fleet = "college"')
@@ -81,7 +76,7 @@ def test_an_inbox_in_s3_of_more_than_one_page(bucket, lake, s3_server):
 
 
 def test_the_region_is_not_looked_up(bucket, lake, s3_server, monkeypatch):
-    bucket("in/a.csv", log(0))
+    bucket("in/a.csv", log_of_day(0))
     monkeypatch.setenv("AWS_REGION", "eu-west-2")
     asked = []
     s3_server.intercept = lambda request, answer: asked.append(request) or answer()
@@ -91,9 +86,9 @@ def test_the_region_is_not_looked_up(bucket, lake, s3_server, monkeypatch):
 
 
 def test_credentials_limited_to_a_prefix(bucket, lake, refuse):
-    bucket("club/in/a.csv", log(0))
+    bucket("club/in/a.csv", log_of_day(0))
     bucket("club/in/b/profile.toml", 'fleet = "school"')
-    bucket("club/in/b/b.csv", log(1))
+    bucket("club/in/b/b.csv", log_of_day(1))
     refuse(lambda key: not key.startswith("club/in/"))
     assert nightly("s3://logs/club/in", lake).problems() == []
     assert fleets(lake) == {"club/in/a.csv": None, "club/in/b/b.csv": "school"}
@@ -104,9 +99,9 @@ def test_credentials_limited_to_a_prefix(bucket, lake, refuse):
 @pytest.mark.parametrize("profile", ["profile.toml", "in/profile.toml"], ids=["above", "listed"])
 def test_a_profile_that_is_now_denied_is_never_passed_over(bucket, lake, refuse, profile):
     bucket(profile, 'fleet = "club"')
-    bucket("in/a.csv", log(0))
+    bucket("in/a.csv", log_of_day(0))
     nightly("s3://logs/in", lake)
-    bucket("in/b.csv", log(1))
+    bucket("in/b.csv", log_of_day(1))
     refuse(lambda key: key == profile)
     for flow, paths in ((nightly, "s3://logs/in"), (process, "s3://logs/in"), (backfill, ())):
         assert f"s3://logs/{profile}" in flow(paths, lake).problems()[-1]
@@ -118,7 +113,7 @@ def test_a_profile_that_is_now_denied_is_never_passed_over(bucket, lake, refuse,
 
 def test_a_listed_profile_that_is_denied_holds_where_it_is_not_listed(bucket, lake, refuse):
     bucket("in/profile.toml", 'fleet = "club"')
-    bucket("in/N1/a.csv", log(0))
+    bucket("in/N1/a.csv", log_of_day(0))
     refuse(lambda key: key == "in/profile.toml")
     assert nightly(["s3://logs/in/N1", "s3://logs/in"], lake).flights == 0
     assert nightly("s3://logs/in/N1", lake).deferred and backfill((), lake).deferred
@@ -127,8 +122,8 @@ def test_a_listed_profile_that_is_denied_holds_where_it_is_not_listed(bucket, la
 
 @pytest.mark.parametrize("failing", ["bad/", "bad/in/", "bad/profile.toml", "bad/in/a.csv"])
 def test_a_failing_inbox_stops_no_other(bucket, deliver, inbox, lake, refuse, failing):
-    bucket("bad/in/a.csv", log(0))
-    bucket("good/b.csv", log(1))
+    bucket("bad/in/a.csv", log_of_day(0))
+    bucket("good/b.csv", log_of_day(1))
     deliver("c.csv", 2)
     refuse(lambda key: key.startswith(failing), (400, "ExpiredToken"))
     inboxes = ["s3://logs/bad/in", "s3://absent/in", "s3://logs/good", inbox]
@@ -138,9 +133,9 @@ def test_a_failing_inbox_stops_no_other(bucket, deliver, inbox, lake, refuse, fa
 
 def test_keys_with_two_slashes_together(bucket, lake):
     bucket("in/profile.toml", 'fleet = "club"')
-    bucket("in//N1/a.csv", log(0))
+    bucket("in//N1/a.csv", log_of_day(0))
     bucket("in/b//profile.toml", 'fleet = "school"')
-    bucket("in/b//b.csv", log(1))
+    bucket("in/b//b.csv", log_of_day(1))
     bucket("in//qar/a.toml", dumps.LAYOUT)
     bucket("in//qar/N7/profile.toml", 'fleet = "airline"\nlayout = "../a.toml"')
     bucket("in//qar/N7/raw.dat", to_bytes(dumps.words()))
@@ -155,7 +150,7 @@ def test_keys_with_two_slashes_together(bucket, lake):
 
 @pytest.mark.parametrize("archived", ["in/a.csv", "in/profile.toml"])
 def test_an_object_in_glacier_is_read_once_it_is_restored(bucket, lake, s3_client, archived):
-    for key, text in {"in/a.csv": log(0), "in/profile.toml": 'fleet = "club"'}.items():
+    for key, text in {"in/a.csv": log_of_day(0), "in/profile.toml": 'fleet = "club"'}.items():
         bucket(key, text, StorageClass="GLACIER" if key == archived else "STANDARD")
     for _ in range(2):
         reason = nightly("s3://logs/in", lake).rejected["s3://logs/in/a.csv"]
@@ -167,7 +162,7 @@ def test_an_object_in_glacier_is_read_once_it_is_restored(bucket, lake, s3_clien
 
 
 def test_a_file_that_goes_to_glacier_after_it_was_read_is_like_one_deleted(bucket, lake, s3_server):
-    bucket("in/a.csv", log(0))
+    bucket("in/a.csv", log_of_day(0))
     nightly("s3://logs/in", lake)
     bucket("profile.toml", 'fleet = "club"\naircraft = "N7"')
 
@@ -188,7 +183,7 @@ def test_objects_named_like_the_prefix_or_a_folder_hide_nothing(bucket, lake, co
         bucket(key, content)
     nightly("s3://logs/in", lake)
     bucket("in/N1/", content)
-    bucket("in/N1/a.csv", log(0))
+    bucket("in/N1/a.csv", log_of_day(0))
     bucket("in/N1/bad.csv", bytes(99))
     assert nightly("s3://logs/in", lake).flights == 1
     bucket("in/N1/profile.toml", 'fleet = "club"')
@@ -201,13 +196,13 @@ def test_objects_named_like_the_prefix_or_a_folder_hide_nothing(bucket, lake, co
 
 
 def test_objects_below_an_archives_key_are_not_its_members(bucket, lake):
-    bucket("in/card.zip", dumps.zipped({"a.csv": log(0)}))
-    bucket("in/card.zip/a.csv", log(0))
-    bucket("in/card.zip/more/b.csv", log(1))
-    bucket("in/card.zip/cold.csv", log(2), StorageClass="GLACIER")
+    bucket("in/card.zip", dumps.zipped({"a.csv": log_of_day(0)}))
+    bucket("in/card.zip/a.csv", log_of_day(0))
+    bucket("in/card.zip/more/b.csv", log_of_day(1))
+    bucket("in/card.zip/cold.csv", log_of_day(2), StorageClass="GLACIER")
     nightly("s3://logs/in", lake)
     assert Lake(lake).tuples("select count(*), count(distinct path) from files") == [(4, 4)]
-    bucket("in/card.zip", dumps.zipped({"c.csv": log(3)}))
+    bucket("in/card.zip", dumps.zipped({"c.csv": log_of_day(3)}))
     nightly("s3://logs/in", lake)
     assert nightly("s3://logs/in", lake).unchanged == 3
     bucket("in/card.zip/more/profile.toml", 'fleet = "club"')
@@ -228,7 +223,11 @@ def test_a_large_archive_resumes_and_no_job_fetches_all_of_it(
     monkeypatch.setattr(archives, "WORTH_LISTING_BYTES", 0)
     monkeypatch.setattr(s3, "_BLOCK_BYTES", 2**17)
     photo = b"\xff\xd8\xff" + random.Random(0).randbytes(2**17)
-    members = {"a.csv": log(0), **{f"{n}.jpg": photo for n in range(16)}, "z.csv": log(1)}
+    members = {
+        "a.csv": log_of_day(0),
+        **{f"{n}.jpg": photo for n in range(16)},
+        "z.csv": log_of_day(1),
+    }
     bucket(f"in/{name}", data := pack({"profile.toml": 'fleet = "club"'} | members))
     commit, fetched, again = Writer.commit, [], []
 
@@ -258,8 +257,8 @@ def test_a_large_archive_resumes_and_no_job_fetches_all_of_it(
 
 
 def test_a_name_that_is_both_an_object_and_a_prefix_means_the_object(bucket, lake):
-    bucket("in/N1", log(0))
-    bucket("in/N1/a.csv", log(1))
+    bucket("in/N1", log_of_day(0))
+    bucket("in/N1/a.csv", log_of_day(1))
     assert analyze("s3://logs/in/N1")["files"].path.tolist() == ["s3://logs/in/N1"]
     assert nightly("s3://logs/in", lake).flights == 2
     assert [each["path"] for each in remove(["s3://logs/in/N1"], lake)] == ["s3://logs/in/N1"]

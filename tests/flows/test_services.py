@@ -5,7 +5,6 @@ import re
 import signal
 import sys
 from contextlib import chdir
-from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,15 +15,11 @@ from lakes import contents, ingest, run, statuses
 from prefect_api import ask
 from processes import left_running, start, wait_for
 from receivers import Webhook, receiving
-from synthetic import START, circuit, dated
+from synthetic import log_of_day
 
 from flightlake.lake import Lake
 
 DASK = Path(sys.executable).with_name("dask")
-
-
-def log(day):
-    return dated(circuit(seed=day), START + timedelta(days=day)).to_csv(index=False)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +33,7 @@ def served(tmp_path_factory, hook):
     """Started first, so that the other tests fill the wait for the turn of the minute."""
     folder = tmp_path_factory.mktemp("served")
     (folder / "inbox").mkdir()
-    (folder / "inbox/good.csv").write_text(log(0))
+    (folder / "inbox/good.csv").write_text(log_of_day(0))
     (folder / "inbox/<img src=x>.csv").write_bytes(bytes(99))
     options = "--cron", "* * * * *", "--timezone", "Asia/Tokyo", "--port", 0, "--settle", 0
     (folder / "flightlake.toml").write_text(f'notify = ["json://{hook.host}/hunter2?rto=60"]')

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import pytest
-from lakes import backfill, nightly, statuses
+from lakes import backfill, statuses
 from lessons import lesson
 from synthetic import START, dated
 
@@ -14,10 +14,9 @@ WHOLE = lesson((320, 45, 360)).assign(p1=2400)
 LOG = dated(WHOLE)
 
 
-@pytest.fixture
-def night(deliver, inbox, lake):
+@pytest.fixture(autouse=True)
+def _profile(deliver):
     deliver("profile.toml", 'keep = ["p1"]')
-    return lambda: nightly(inbox, lake, settle_s=0)
 
 
 def the_flight(lake, samples):

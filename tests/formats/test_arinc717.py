@@ -31,6 +31,12 @@ def all_flights(words, **profile):
     return [each for part in parts_of(source) for each in clean(part)]
 
 
+def lift_offs_s(flights, starts):
+    """How long after its own start each flight lifts off."""
+    lift_offs = [f.instant(f.signals.at(int(f.airborne.argmax()))) for f in flights]
+    return [(a - b).total_seconds() for a, b in zip(lift_offs, starts, strict=True)]
+
+
 @pytest.fixture
 def folder(recordings):
     return recordings / "arinc717"
@@ -143,9 +149,7 @@ def test_the_superframe_follows_a_counter_that_jumps():
 def test_each_flight_of_a_dump_has_its_own_time():
     starts = [START + timedelta(seconds=s) for s in (0, 1500, 35_820, 400_123, -900_000)]
     found = all_flights(np.concatenate([dumps.words(start=each) for each in starts]))
-    lift_offs = [f.instant(f.signals.at(int(f.airborne.argmax()))) for f in found]
-    late_s = [(a - b).total_seconds() for a, b in zip(lift_offs, starts, strict=True)]
-    assert late_s == pytest.approx([LIFT_OFF_S] * 5, abs=2)
+    assert lift_offs_s(found, starts) == pytest.approx([LIFT_OFF_S] * 5, abs=2)
     assert np.all(np.diff([each.signals.start_s for each in found]) >= 599)
 
 
@@ -154,9 +158,7 @@ def test_each_flight_of_a_dump_has_its_own_time():
 def test_a_power_off_of_whole_hours_parts_two_flights(start, off_h):
     starts = start, start + timedelta(hours=off_h, seconds=600)
     found = all_flights(np.concatenate([dumps.words(start=each) for each in starts]))
-    lift_offs = [f.instant(f.signals.at(int(f.airborne.argmax()))) for f in found]
-    late_s = [(a - b).total_seconds() for a, b in zip(lift_offs, starts, strict=True)]
-    assert late_s == pytest.approx([LIFT_OFF_S] * 2, abs=2)
+    assert lift_offs_s(found, starts) == pytest.approx([LIFT_OFF_S] * 2, abs=2)
 
 
 def test_neither_midnight_nor_a_clock_set_in_flight_parts_a_flight():

@@ -1,31 +1,23 @@
 """Dynon, the older G3X, Avidyne and fsLogger, and what every reader with no profile must give."""
 
-import gzip
 import re
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import other_recorders as write
 import pytest
-from synthetic import LIFT_OFF_S, START, TOUCHDOWN_S, circuit
+from synthetic import LIFT_OFF_S, START, TOUCHDOWN_S, circuit, content_of, read_all
 
 from flightlake.errors import EmptyRecordingError, RecordingError
-from flightlake.formats import Source, recordings
 from flightlake.numerics.spans import runs
-from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean
 
 TRACK = write.placed(circuit())
 BEFORE_MIDNIGHT = datetime(2024, 12, 31, 23, 55, tzinfo=UTC)
 
 
-def read(text, name="log", **profile):
-    data = text.encode() if isinstance(text, str) else text
-    return list(recordings(Source(name, data, Profile(**profile))))
-
-
 def flights(text, name="log", **profile):
-    return [flight for each in read(text, name, **profile) for flight in clean(each)]
+    return [flight for each in read_all(text, name, **profile) for flight in clean(each)]
 
 
 def in_the_air(flight):
@@ -69,9 +61,9 @@ def test_positions_alone_show_that_a_taxi_was_no_flight(writer):
 def test_an_avidyne_log_with_no_fix_is_a_ground_run_unless_the_engine_says_otherwise():
     text = write.avidyne(TRACK.assign(lat=0, lon=0))
     with pytest.raises(EmptyRecordingError):
-        read(text.replace(",2500,", ",1000,"))
+        read_all(text.replace(",2500,", ",1000,"))
     with pytest.raises(RecordingError, match="ran as in flight, but"):
-        read(text)
+        read_all(text)
 
 
 def test_a_row_of_totals_is_no_sample():
@@ -98,7 +90,7 @@ def test_a_power_up_is_told_from_a_shorter_one_before_it():
 
 
 def test_dynon_columns_have_our_conventions():
-    (channels,) = (track.channels for each in read(write.dynon(TRACK)) for track in each.tracks)
+    (channels,) = (track.channels for each in read_all(write.dynon(TRACK)) for track in each.tracks)
     assert (channels["lateral_g"][0], channels["engine1_cht_degf"][0]) == (-0.05, 230)
     assert not {"angle_of_attack_deg", "engine2_rpm"} & channels.keys()
 
@@ -111,13 +103,13 @@ def test_a_gps_clock_without_its_seconds_still_dates_the_log():
 
 def test_gps_times_that_a_spreadsheet_made_into_numbers_are_refused():
     with pytest.raises(RecordingError, match="GPS times such as '45429,58"):
-        read(re.sub(r"2024-05-17 [\d:]+", '"45429,58"', write.dynon(TRACK)))
+        read_all(re.sub(r"2024-05-17 [\d:]+", '"45429,58"', write.dynon(TRACK)))
 
 
 def test_a_log_sorted_newest_first_is_refused():
     header, *rows = write.dynon(TRACK).splitlines(keepends=True)
     with pytest.raises(RecordingError, match="rows are out of order"):
-        read("".join([header, *reversed(rows)]))
+        read_all("".join([header, *reversed(rows)]))
 
 
 def test_avidyne_skipped_ticks_and_lost_rows_leave_the_speed_alone():
@@ -143,38 +135,34 @@ def test_an_avidyne_log_that_starts_at_midnight_opens_with_a_row_of_the_day_befo
     assert in_the_air(flight) == pytest.approx(flown_from(midnight), abs=12)
 
 
-def real(folder, name):
-    return gzip.decompress((folder / f"{name}.gz").read_bytes())
-
-
 def test_real_logs(recordings):
     folder = recordings / "other-recorders"
-    (sr22,) = flights(real(folder, "avidyne-sr22.log"))
+    (sr22,) = flights(content_of(folder / "avidyne-sr22.log.gz"))
     labelled = [datetime(2006, 2, 12, *each, tzinfo=UTC) for each in [(15, 27, 42), (18, 45, 18)]]
     assert in_the_air(sr22) == pytest.approx([each.timestamp() for each in labelled], abs=12)
     assert np.nanmax(sr22.signals["ground_speed_kt"]) < 230
 
-    (ground_run,) = read(real(folder, "dynon-skyview-ground-run.csv"))
+    (ground_run,) = read_all(content_of(folder / "dynon-skyview-ground-run.csv.gz"))
     assert (ground_run.format, clean(ground_run)) == ("dynon_skyview", [])
 
-    (cruise,) = flights(real(folder, "g3x-older-clip.csv"))
+    (cruise,) = flights(content_of(folder / "g3x-older-clip.csv.gz"))
     assert cruise.airborne.all() and f"{cruise.origin:%F %H:%M}" == "2020-01-31 04:12"
     assert cruise.signals["normal_g"] == pytest.approx(1, abs=0.05)
 
-    (simulated,) = flights(real(folder, "msfs.csv"))
+    (simulated,) = flights(content_of(folder / "msfs.csv.gz"))
     seconds = np.ravel(runs(simulated.airborne)) / simulated.signals.rate_hz
     assert seconds == pytest.approx([0, 51, 98, 300], abs=3)  # It holds a stop-and-go.
     assert simulated.signals["roll_deg"][0] == pytest.approx(-13.6, abs=0.1)
 
     # It passes 60 kt in row 173, and rotates at 120 kt or more, 11 to 16 rows later.
-    (q400,) = flights(real(folder, "q400.csv"))
+    (q400,) = flights(content_of(folder / "q400.csv.gz"))
     assert runs(q400.airborne)[0] == pytest.approx((186, 3504), abs=4)
 
 
-def test_cases(recordings):
+def test_an_avidyne_log_of_positions_alone_and_a_foreflight_log_with_summary_rows(recordings):
     folder = recordings.parent / "cases"
-    (flight,) = flights(real(folder, "avidyne-position-only.log"))
+    (flight,) = flights(content_of(folder / "avidyne-position-only.log.gz"))
     assert len(runs(flight.airborne)) == 1 and not flight.airborne[-1]
     assert 170 < np.nanmax(flight.signals["ground_speed_kt"]) <= 176
-    (flight,) = flights(real(folder, "foreflight-summary-rows.csv"))
+    (flight,) = flights(content_of(folder / "foreflight-summary-rows.csv.gz"))
     assert (flight.aircraft, len(runs(flight.airborne))) == ("TEST1", 1)

@@ -11,8 +11,8 @@ from flightlake.errors import NotARecordingError, RecordingError
 FRAME = circuit()
 
 
-def same_signals(found, expected=None):
-    for name, values in (expected or flight(FRAME)).signals.channels.items():
+def same_signals(found):
+    for name, values in flight(FRAME).signals.channels.items():
         np.testing.assert_allclose(found.signals[name], values, atol=1e-3, err_msg=name)
 
 

@@ -1,35 +1,26 @@
 """KML, GPX, IGC and ForeFlight's CSV."""
 
-import gzip
-
 import numpy as np
 import other_recorders as write
 import pytest
-from synthetic import circuit
+from synthetic import circuit, content_of, read_all
 
 from flightlake import limits
 from flightlake.errors import NotARecordingError, RecordingError
-from flightlake.formats import Source, recordings
 from flightlake.numerics.spans import runs
-from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean
 
 TRACK = write.placed(circuit())
 
 
-def read(text, **profile):
-    data = text.encode() if isinstance(text, str) else text
-    return list(recordings(Source("track", data, Profile(**profile))))
-
-
 def channels(text, **profile):
-    (recording,) = read(text, **profile)
+    (recording,) = read_all(text, **profile)
     return recording.tracks[0].channels
 
 
 @pytest.mark.parametrize("writer", [write.kml, write.foreflight_csv, write.igc])
 def test_the_aircraft_is_the_one_that_the_track_names(writer):
-    assert read(writer(TRACK))[0].aircraft == "N123AB"
+    assert read_all(writer(TRACK))[0].aircraft == "N123AB"
 
 
 def test_what_a_phone_marks_as_unknown_or_far_off_is_left_out():
@@ -42,20 +33,20 @@ def test_what_a_phone_marks_as_unknown_or_far_off_is_left_out():
 def test_a_profile_can_map_an_attitude_and_keep_a_field():
     found = channels(write.kml(TRACK), channels={"roll_deg": "bank"})
     assert found["roll_deg"] == pytest.approx(TRACK.roll_deg)
-    assert read(write.gpx(TRACK), keep=["hr"])[0].tracks[0].kept["hr"][0] == 90
-    assert read(write.igc(TRACK), keep=["ENL"])[0].tracks[0].kept["ENL"][0] == 42
+    assert read_all(write.gpx(TRACK), keep=["hr"])[0].tracks[0].kept["hr"][0] == 90
+    assert read_all(write.igc(TRACK), keep=["ENL"])[0].tracks[0].kept["ENL"][0] == 42
 
 
 def test_plain_names_alone_are_not_taken_for_foreflights_feet_and_knots():
     rows = write.foreflight_csv(TRACK).splitlines()[2:]
     with pytest.raises(RecordingError, match="no unit"):
-        read("\n".join(",".join(row.split(",")[:6]) for row in rows))
+        read_all("\n".join(",".join(row.split(",")[:6]) for row in rows))
 
 
 def test_tracks_in_turn_are_one_recording_and_tracks_at_once_are_one_each():
-    (whole,) = read(write.gpx(TRACK[300:], TRACK[:300]))
+    (whole,) = read_all(write.gpx(TRACK[300:], TRACK[:300]))
     assert [len(runs(flight.airborne)) for flight in clean(whole)] == [1]
-    assert [each.part for each in read(write.gpx(TRACK, TRACK[5:]))] == ["track 1", "track 2"]
+    assert [each.part for each in read_all(write.gpx(TRACK, TRACK[5:]))] == ["track 1", "track 2"]
 
 
 def test_a_gpx_point_with_no_elevation_moves_no_other():
@@ -82,7 +73,7 @@ def test_xml_is_read_in_the_encoding_that_it_declares():
 )
 def test_xml_with_no_track_to_read_says_why(text, error, message):
     with pytest.raises(RecordingError, match=message) as raised:
-        read(text)
+        read_all(text)
     assert raised.type is error
 
 
@@ -90,28 +81,28 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path):
     (tmp_path / "other.txt").write_text("<unclosed>")
     outside = f'<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">'
     with pytest.raises(RecordingError, match="has a DOCTYPE"):
-        read(f"<!DOCTYPE gpx [{outside}]><gpx>&e;</gpx>")
+        read_all(f"<!DOCTYPE gpx [{outside}]><gpx>&e;</gpx>")
     nested = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
     with pytest.raises(RecordingError, match=r"DOCTYPE|damaged"):
-        read(f'<!DOCTYPE gpx [<!ENTITY e0 "ha">{nested}]><gpx a="&e9;">&e9;</gpx>')
+        read_all(f'<!DOCTYPE gpx [<!ENTITY e0 "ha">{nested}]><gpx a="&e9;">&e9;</gpx>')
 
 
 @pytest.mark.parametrize("writer", [write.gpx, write.igc])
 def test_a_track_over_the_size_limit_is_refused(writer, monkeypatch):
     monkeypatch.setattr(limits, "TRACK_BYTES", 1000)
     with pytest.raises(RecordingError, match="over the limit"):
-        read(writer(TRACK))
+        read_all(writer(TRACK))
 
 
 def test_a_note_in_capitals_is_no_igc_file():
     with pytest.raises(NotARecordingError):
-        read("HOURS flown in May\nHOTEL booked\n")
+        read_all("HOURS flown in May\nHOTEL booked\n")
 
 
 def test_igc_fixes_that_are_damaged_or_void_give_no_position():
     lines = write.igc(TRACK).splitlines()
     lines[105], lines[-1] = lines[105].replace("WA", "WV"), lines[-1][:27]
-    (recording,) = read("\n".join(lines))
+    (recording,) = read_all("\n".join(lines))
     found = recording.tracks[0].channels
     assert np.flatnonzero(np.isnan(found["latitude_deg"])).tolist() == [100]
     assert np.isfinite(found["altitude_ft"]).sum() == 599
@@ -119,7 +110,7 @@ def test_igc_fixes_that_are_damaged_or_void_give_no_position():
 
 
 def test_a_real_glider_flight(recordings):
-    data = gzip.decompress((recordings / "other-recorders/glider.igc.gz").read_bytes())
-    (flight,) = clean(*read(data))
+    data = content_of(recordings / "other-recorders/glider.igc.gz")
+    (flight,) = clean(*read_all(data))
     assert f"{flight.origin:%F %T}" == "2024-06-21 12:14:28"
     assert runs(flight.airborne) == [pytest.approx((68, 4094), abs=10)]

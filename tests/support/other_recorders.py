@@ -4,18 +4,15 @@ from datetime import timedelta
 
 import numpy as np
 import pandas as pd
-from synthetic import START
+from synthetic import START, positions
 
 FOOT_M, KNOT_MPS = 0.3048, 1852 / 3600
 
 
 def placed(frame, latitude=-33.5, longitude=-20.25):
     """With the positions that its speed and heading give, far from any airport."""
-    step_deg = frame.ground_speed_kt * np.gradient(frame.time_s) / 3600 / 60
-    heading = np.radians(frame.heading_deg)
-    east = np.cumsum(step_deg * np.sin(heading)) / np.cos(np.radians(latitude))
-    north = np.cumsum(step_deg * np.cos(heading))
-    return frame.assign(lat=(latitude + north).round(7), lon=(longitude + east).round(7))
+    lat, lon = positions(frame, latitude, longitude).values()
+    return frame.assign(lat=lat.round(7), lon=lon.round(7))
 
 
 def _clock(frame, start, spelling):

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from flightlake.formats import Source, decode
+from flightlake.formats import Source, decode, recordings
+from flightlake.numerics.units import NM_PER_DEGREE
 from flightlake.profile import Profile
 from flightlake.tasks.cleaning import clean
 
@@ -34,6 +35,17 @@ def circuit(rate_hz=1, field_ft=500, seed=0):
     return pd.DataFrame(frame).round(4 if rate_hz > 4 else 2)
 
 
+def positions(frame, latitude, longitude):
+    """The two columns of position that its ground speed and heading give, from that place."""
+    step_deg = frame.ground_speed_kt * np.gradient(frame.time_s) / 3600 / NM_PER_DEGREE
+    heading = np.radians(frame.heading_deg)
+    north, east = np.cumsum(step_deg * np.cos(heading)), np.cumsum(step_deg * np.sin(heading))
+    return {
+        "latitude_deg": latitude + north,
+        "longitude_deg": longitude + east / np.cos(np.radians(latitude)),
+    }
+
+
 def one_after_another(*frames, apart_s=1):
     joined, start = [], 0
     for frame in frames:
@@ -45,6 +57,11 @@ def one_after_another(*frames, apart_s=1):
 def dated(frame, start=START, aircraft="N1"):
     times = [(start + timedelta(seconds=s)).isoformat() for s in frame.time_s]
     return frame.drop(columns="time_s").assign(time=times, aircraft=aircraft)
+
+
+def log_of_day(day, aircraft="N1"):
+    """The CSV text of a circuit flown that many days after `START`, with noise of its own."""
+    return dated(circuit(seed=day), START + timedelta(days=day), aircraft).to_csv(index=False)
 
 
 def g1000(frame, start=START, offset_h=-5, date_format="%Y-%m-%d"):
@@ -92,16 +109,29 @@ def ngafid(frame):
     return f"{','.join(columns)}\n{units}\n{rows.to_csv(index=False, header=False)}"
 
 
-def read(content, name="log.csv", **profile):
+def _source(content, name, profile):
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
     data = content.encode() if isinstance(content, str) else content
-    return decode(Source(name, data, Profile(**profile)))
+    return Source(name, data, Profile(**profile))
+
+
+def read(content, name="log.csv", **profile):
+    return decode(_source(content, name, profile))
+
+
+def read_all(content, name="log", **profile):
+    """Each recording of a file that may hold several."""
+    return list(recordings(_source(content, name, profile)))
+
+
+def content_of(path):
+    data = path.read_bytes()
+    return gzip.decompress(data) if path.suffix == ".gz" else data
 
 
 def read_file(path, **profile):
-    data = path.read_bytes()
-    return read(gzip.decompress(data) if path.suffix == ".gz" else data, path.name, **profile)
+    return read(content_of(path), path.name, **profile)
 
 
 def flights(content, **options):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from synthetic import circuit, dated, flight, read_file
+from synthetic import circuit, dated, flight, positions, read_file
 
 from flightlake.numerics import attitude
 from flightlake.numerics.arrays import wrap
@@ -9,11 +9,7 @@ from flightlake.tasks.cleaning import clean
 
 FRAME = circuit()
 HEADING = FRAME.heading_deg.to_numpy()
-STEP = FRAME.ground_speed_kt / 3600 / 60 * np.exp(1j * np.radians(HEADING))
-PLACES = {
-    "latitude_deg": 47.95 + np.real(STEP).cumsum(),
-    "longitude_deg": -97.17 + np.imag(STEP).cumsum() / np.cos(np.radians(47.95)),
-}
+PLACES = positions(FRAME, 47.95, -97.17)
 RATES = attitude.body_rates(HEADING, FRAME.pitch_deg.to_numpy(), FRAME.roll_deg.to_numpy(), 1)
 GYROS = dict(
     zip(

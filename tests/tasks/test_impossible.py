@@ -1,15 +1,12 @@
 """What no aircraft does is rejected or left out, with the reason."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import START, circuit, flight, flights, one_after_another
+from synthetic import START, circuit, flight, flights, one_after_another, positions
 
 from flightlake.errors import RecordingError
 from flightlake.formats.recording import Recording, Track
-from flightlake.numerics.units import NM_PER_DEGREE
 from flightlake.tasks import analyze
 from flightlake.tasks.cleaning import clean
 
@@ -17,11 +14,8 @@ from flightlake.tasks.cleaning import clean
 def tracked(rate_hz=1):
     """The circuit with the position and the vertical speed that go with it."""
     frame = circuit(rate_hz)
-    steps = frame.ground_speed_kt * np.exp(1j * np.radians(frame.heading_deg)) / rate_hz
-    degrees = np.cumsum(steps.to_numpy()) / 3600 / NM_PER_DEGREE
     climb_fpm = 60 * np.gradient(frame.altitude_ft) * rate_hz
-    position = {"latitude_deg": 1 + degrees.real, "longitude_deg": 1 + degrees.imag}
-    return frame.assign(**position, vertical_speed_fpm=climb_fpm)
+    return frame.assign(**positions(frame, 1, 1), vertical_speed_fpm=climb_fpm)
 
 
 SOUND = tracked()
@@ -107,16 +101,6 @@ def test_a_real_log_of_two_sessions_keeps_its_one_high_load(recordings):
     assert len(tables["flights"]) == 2
     assert (alert.event, alert.value) == ("high_load", 3.5)
     assert alert.time_s == pytest.approx(703, abs=1)
-
-
-def test_a_real_airspeed_that_reads_40_kt_high_is_believed_and_raises_alerts(recordings, tmp_path):
-    log = (recordings / "garmin/g1000-c172-airwork.csv").read_text().splitlines()[:-1]
-    frame = pd.read_csv(io.StringIO("\n".join(log[2:])), skipinitialspace=True, low_memory=False)
-    frame["IAS"] += 40
-    (tmp_path / "log.csv").write_text("\n".join([*log[:2], frame.to_csv(index=False)]))
-    tables = analyze(tmp_path / "log.csv")
-    assert tables["approaches"].unstable_reasons.str.contains("fast").tolist() == [True] * 3
-    assert set(tables["events"].query("event == 'overspeed'").threshold) == {163}
 
 
 def test_untimed_rows_before_times_that_are_decades_apart_are_rejected():

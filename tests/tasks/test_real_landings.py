@@ -1,16 +1,14 @@
 """Landings, go-arounds, runways and height on the real recordings and the cases made from them."""
 
-import gzip
 import runpy
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from synthetic import read_file
 
-from flightlake.formats import Source, decode
 from flightlake.numerics.spans import runs
-from flightlake.profile import Profile
 from flightlake.reference.airports.table import airports_with
 from flightlake.tasks.cleaning import clean
 from flightlake.tasks.cleaning.airborne import airborne
@@ -21,8 +19,7 @@ BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "groun
 
 
 def flights(path):
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return clean(decode(Source(path.name.removesuffix(".gz"), data, Profile(rate_hz=1))))
+    return clean(read_file(path, rate_hz=1))
 
 
 def edges_s(signals):
@@ -97,10 +94,9 @@ def test_a_speed_dropout_or_a_blocked_pitot_gives_the_same_flight(recordings, na
 
 
 def test_shifted_longitudes_are_given_no_airport(recordings):
-    found = [
-        flight for path in recordings.glob("garmin/*[ktsde12].csv") for flight in flights(path)
-    ]
-    contexts = list(map(find_context, found))
+    patterns = "*-c172-*", "*-cruise.csv", "*-mountains.csv", "*-spreadsheet.csv", "g3x-*", "g5-*"
+    paths = [path for each in patterns for path in recordings.glob(f"garmin/{each}")]
+    contexts = [find_context(flight) for path in paths for flight in flights(path)]
     assert len(contexts) == 9
     assert {name for each in contexts for name in (each.departure, each.arrival)} == {None}
     assert {a.runway.airport for each in contexts for a in each.approaches} == {None}

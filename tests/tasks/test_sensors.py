@@ -1,4 +1,3 @@
-import gzip
 import io
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
 from lessons import lesson, swell
-from synthetic import circuit, flight, flights, one_after_another, read
+from synthetic import circuit, content_of, flight, flights, one_after_another, positions, read_file
 
 from flightlake.errors import RecordingError
 from flightlake.flight import Signals
@@ -24,17 +23,14 @@ def sound(rate_hz=1):
     """The circuit with every sensor that is checked, each with a little noise."""
     frame = circuit(rate_hz)
     noise = np.random.default_rng(1).normal(0, 1, (4, len(frame)))
-    flown_deg = frame.ground_speed_kt / 3600 / 60 / rate_hz
-    heading = np.radians(frame.heading_deg)
     return frame.assign(
         airspeed_kt=frame.airspeed_kt + 0.2 * noise[0] * (frame.airspeed_kt > 0),
         gps_altitude_ft=frame.altitude_ft + 0.3 * noise[1],
         vertical_speed_fpm=np.gradient(frame.altitude_ft.rolling(3 * rate_hz, 1, True).mean())
         * (60 * rate_hz),
-        latitude_deg=47 + np.cumsum(flown_deg * np.cos(heading)),
-        longitude_deg=8 + np.cumsum(flown_deg * np.sin(heading)) / np.cos(np.radians(47)),
         track_deg=(frame.heading_deg + 0.2 * noise[2]) % 360,
         heading_deg=(frame.heading_deg + 0.2 * noise[3]) % 360,
+        **positions(frame, 47, 8),
     )
 
 
@@ -234,8 +230,7 @@ def test_sound_real_flights_get_no_warning(recordings):
     paths = [path for pattern in patterns for path in recordings.glob(pattern)]
     assert len(paths) > 20
     for path in paths:
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        recording = replace(read(data, path.name), warnings=())
+        recording = replace(read_file(path), warnings=())
         assert {flown.warnings for flown in clean(recording)} == {()}, path.name
 
 
@@ -256,6 +251,15 @@ def test_a_real_flight_with_frozen_attitude_is_not_assessable(recordings, tmp_pa
     assert not {"maneuvers", "states", "bank", "pitch_up"} & set(row.checks.split(","))
     assert "frozen" in row.warnings and "for lack of pitch_deg, roll_deg" in row.warnings
     assert set(tables["states"].state) == {"not_assessable"}
+
+
+def test_a_real_airspeed_that_reads_40_kt_high_is_believed_and_raises_alerts(recordings, tmp_path):
+    def raise_speed(frame):
+        frame["IAS"] += 40
+
+    tables = edited(recordings, tmp_path, "c172-airwork", raise_speed)
+    assert tables["approaches"].unstable_reasons.str.contains("fast").tolist() == [True] * 3
+    assert set(tables["events"].query("event == 'overspeed'").threshold) == {163}
 
 
 def test_real_steep_turns_keep_their_grades_when_the_altimeter_is_reset(recordings, tmp_path):
@@ -322,7 +326,7 @@ def test_a_simulators_bank_and_pitch_are_turned_round(recordings):
         "airspeed_kt": ("Airspeed_Indicated", "kt"),
         "pitch_deg": ("Plane_Pitch_Degrees", "deg"),
     }
-    data = gzip.decompress((recordings / "other-recorders/msfs.csv.gz").read_bytes())
+    data = content_of(recordings / "other-recorders/msfs.csv.gz")
     flown = flight(data, channels={n: {"column": c, "unit": u} for n, (c, u) in columns.items()})
     # It opens in a descending left turn, which it records as 13.6° of bank and 8.9° of pitch.
     assert (flown.signals["roll_deg"][0], flown.signals["pitch_deg"][0]) == pytest.approx(

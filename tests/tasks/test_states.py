@@ -1,20 +1,17 @@
 """The kind and size of abnormal stretches, and what a fleet's own flights teach."""
 
-import gzip
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
-from synthetic import circuit, flight
+from synthetic import circuit, flight, read_file
 
 from flightlake.flight import Signals
-from flightlake.formats import Source, decode
 from flightlake.labels import Label
 from flightlake.lake.model_store import Pins
 from flightlake.models.states.srbm_gp import StateModel
 from flightlake.models.stored import Weights
-from flightlake.profile import Profile
 from flightlake.simulator import fly_sortie
 from flightlake.simulator.hazards import HAZARDS
 from flightlake.tasks.analysis.denoise import denoise
@@ -248,16 +245,7 @@ def test_a_simulated_hazard_is_named_and_starts_when_it_does(hazards, shipped):
 @pytest.fixture(scope="module")
 def light_aircraft(recordings):
     logs = [*recordings.glob("school/*.gz"), *recordings.glob("garmin/g1000-c172*")]
-    return {
-        log.name: decode(
-            Source(
-                log.name.removesuffix(".gz"),
-                gzip.decompress(log.read_bytes()) if log.suffix == ".gz" else log.read_bytes(),
-                Profile(),
-            )
-        )
-        for log in logs
-    }
+    return {log.name: read_file(log) for log in logs}
 
 
 def test_no_real_alert_stays_within_ordinary_flight(light_aircraft, shipped):
