@@ -1,6 +1,7 @@
 """A labels file matched to the lake's flights."""
 
 import difflib
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -15,6 +16,8 @@ from flightlake.lake.reader import Lake
 from flightlake.lake.rows import Row
 from flightlake.numerics.spans import overlap
 from flightlake.reference.catalogue import CATALOGUE, SUSTAINED
+
+logger = logging.getLogger(__name__)
 
 # By flight id.
 FlightLabels = dict[str, list[Label]]
@@ -92,6 +95,8 @@ def labels_in_lake(path: Path, task: str, lake: Lake) -> FlightLabels:
                 flights = _identified(row, by_id) if row.flight_id else _named(row, by_name)
                 for flight_id, label in _placed(row, task, flights):
                     _check(label, task, taken[flight_id])
+                    if task == "maneuvers":
+                        taken[flight_id] = _still_standing(taken[flight_id], row.line, label)
                     taken[flight_id].append((row.line, label))
         except ValueError as error:
             problems.append((row.line, str(error)))
@@ -244,7 +249,17 @@ def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
         exclusive = other.label != label.label and "one_engine" not in (other.label, label.label)
         if exclusive and overlap(other.span, label.span) > SAME_STRETCH:
             raise ValueError(f"line {line} calls the same stretch '{other.label}'")
-        # As decisions, each of the two would replace the other whenever the file was applied.
-        is_maneuver = task == "maneuvers" and label.label != OTHER
-        if is_maneuver and same_maneuver(label, [other]) and not identical(label, other):
-            raise ValueError(f"line {line} gives other times for the same '{other.label}'")
+
+
+def _still_standing(
+    earlier: list[tuple[int, Label]], line: int, label: Label
+) -> list[tuple[int, Label]]:
+    """A later row gives a maneuver new times, as a later decision does."""
+    retimed = [
+        (at, other)
+        for at, other in earlier
+        if label.label != OTHER and same_maneuver(label, [other]) and not identical(label, other)
+    ]
+    for at, other in retimed:
+        logger.warning("Line %d replaces line %d, as the times of one '%s'", line, at, other.label)
+    return [each for each in earlier if each not in retimed]

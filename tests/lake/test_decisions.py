@@ -249,12 +249,15 @@ def test_a_labels_file_is_applied_whole_or_not_at_all_and_once(lake, tmp_path):
     assert "one_more" in printed and MISSED.label not in printed
 
 
-def test_a_labels_file_that_times_one_maneuver_twice_is_refused(lake, tmp_path):
+def test_a_labels_file_that_times_one_maneuver_twice_stores_the_later_once(lake, tmp_path, caplog):
     spans = "120,150", "120,150", "145,175", "118,140"
     text = "".join(f"log.csv,{each},mine\n" for each in spans)
     (file := tmp_path / "labels.csv").write_text(f"file,start_s,end_s,label\n{text}")
-    details = command(lake, "review", "--apply", file).exception.details
-    assert details == ["line 5: line 2 gives other times for the same 'mine'"]
+    for said in ("Stored 2 decisions", "Stored nothing new"):
+        assert said in command(lake, "review", "--apply", file).stdout
+    mine = "select start_s, end_s from maneuvers where maneuver = 'mine' order by 1"
+    assert lake.tuples(mine) == [(118, 140), (145, 175)]
+    assert "Line 5 replaces line 2" in caplog.text
 
 
 @pytest.mark.parametrize("has_date", [True, False])
