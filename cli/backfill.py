@@ -13,7 +13,7 @@ from flightlake.settings import SETTLE_S, TIME_LIMIT_S
 from flightlake.wording import by_reason, counted, grouped
 
 if TYPE_CHECKING:
-    from flightlake.tasks.planning.backfill import BackfillPlan
+    from flightlake.tasks.planning.dry_run import BackfillPlan
 
 
 def _day(text: str) -> date:
@@ -53,7 +53,7 @@ def backfill(
         typed = getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
         asked[name] = path if archive or typed else None
     if dry_run:
-        from flightlake.tasks.planning.backfill import plan_backfill
+        from flightlake.tasks.planning.dry_run import plan_backfill
 
         _print_plan(plan_backfill(archive or (), lake, **asked))
         return

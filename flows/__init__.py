@@ -16,7 +16,7 @@ with environment(NO_TELEMETRY), freezing_imports():
     from flightlake.flows.schedule import schedule
     from flightlake.flows.search import search
     from flightlake.flows.train import train
-    from flightlake.tasks.planning.backfill import plan_backfill
+    from flightlake.tasks.planning.dry_run import plan_backfill
 
 __all__ = [
     "backfill",

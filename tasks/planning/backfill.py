@@ -1,24 +1,21 @@
 """What a backfill reads from source, and what it analyses again from the lake's own signals."""
 
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from pathlib import Path
 
 from flightlake.errors import UsageError
 from flightlake.lake.archives import ARCHIVES
 from flightlake.lake.dates import Dates, month_of
 from flightlake.lake.file_row import FileInfo, FileRow, Status
-from flightlake.lake.model_store import ModelStore, Pins
+from flightlake.lake.model_store import Pins
 from flightlake.lake.rows import among
 from flightlake.lake.store import Store
 from flightlake.lake.tables import Tables
 from flightlake.profile import Profile
 from flightlake.storage.locations import Listed, absolute, lineage, look_at, on_disk, shown
-from flightlake.tasks.planning.copying import without_files_being_copied
-from flightlake.tasks.planning.decide import BACKFILL, CHANGED, Action, decide
+from flightlake.tasks.planning.decide import BACKFILL, Action, decide
 from flightlake.tasks.planning.files import Found, Paths, as_list, file_of, find_jobs, job_for
 from flightlake.tasks.planning.history import LakeHistory
 from flightlake.tasks.planning.jobs import ReadJob, RefreshJob, RefreshPlan
@@ -123,39 +120,3 @@ def _profiles(row: FileRow, check: StalenessCheck) -> Profiles | None:
 
 def _as_listed(file: FileInfo) -> Listed:
     return Listed(on_disk(file.path), *file.stamp)
-
-
-@dataclass(frozen=True)
-class BackfillPlan:
-    """What a backfill would do. Each is by path or flight id, with the reason."""
-
-    read: dict[str, str]
-    refresh: dict[str, str]
-    deferred: dict[str, str]
-    need_source: Counter[str]
-    unchanged: int
-
-
-def plan_backfill(
-    archive: Paths = (),
-    lake: str | Path = "lake",
-    *,
-    first: date | None = None,
-    last: date | None = None,
-    profile: str | Path | Profile | None = None,
-    layout: str | Path | None = None,
-) -> BackfillPlan:
-    """A dry run. It writes nothing, and neither makes nor upgrades a lake."""
-    planner = BackfillPlanner(archive, lake, Dates(first, last), profile, layout)
-    tables, pins = Tables(Store(lake), folder=""), ModelStore(lake).pins()
-    tables.store.exists()  # One of a newer format is refused.
-    plan = without_files_being_copied(planner.files(tables, pins), settle_s=0)
-    deferred = {row.path: row.reason or "" for row in plan.left_for_later}
-    # An overwritten file no longer has its old flights, and a grown one does.
-    changed = (job for job in plan.jobs if plan.reasons[job.file.path] == CHANGED)
-    overwritten = {job.file.path for job in changed if not job.grown_from}
-    refreshes = planner.refreshes(tables, pins, (plan.reasons.keys() - overwritten) | set(deferred))
-    causes = {job.flight["flight_id"]: " and ".join(job.causes) for job in refreshes.jobs}
-    return BackfillPlan(
-        plan.reasons, causes, deferred | refreshes.deferred, refreshes.need_source, plan.unchanged
-    )
