@@ -21,6 +21,8 @@ class StagedFlight:
     staged: dict[str, str]
     # The tables kept by flight that a refresh has not made again. Their files stay as they are.
     spared: frozenset[str] = frozenset()
+    # Only its rules were evaluated again, so its stored proximity events still hold.
+    rules_only: bool = False
 
     def small(self, table: str) -> pa.Table:
         if not self.packed[table]:
@@ -47,7 +49,7 @@ def stage_flight(store: Store, folder: str, tables: Mapping[str, pa.Table]) -> S
         spared=frozenset(KEPT_BY_FLIGHT).difference(tables),
         row=tables["flights"].to_pylist()[0],
         packed={name: _packed(each) for name, each in tables.items() if name in KEPT_BY_MONTH},
-        staged=store.stage_all(folder, ((name, rows.to_parquet(tables[name])) for name in bulky)),
+        staged={name: store.stage(folder, rows.to_parquet(tables[name])) for name in bulky},
     )
 
 

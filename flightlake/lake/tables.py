@@ -60,16 +60,18 @@ class Tables:
         """Replace the `whole` tables and `notes`, and take flights out and put others in.
 
         A flight that leaves keeps the files that its refresh has `spared`, and takes with it the
-        events of other flights that name it. Its decisions pass to the flight that replaces it,
-        whenever that was analysed. Call it under the lock.
+        events of other flights that name it, unless only its rules have changed. Its decisions pass
+        to the flight that replaces it, whenever that was analysed. Call it under the lock.
         """
         ids, months = {each["flight_id"] for each in leaving}, set(map(month_of, leaving))
         stored = self.read("flights", ingested.COLUMNS, months)
         times = IngestedTimes(
             stored.filter(among(stored, "flight_id", ids)), whole.get("duplicates")
         )
-        partners = self._partners(ids, months)
-        pending = self._pending(added, partners, times)
+        overlay = Overlay(self)
+        same_traffic = _keeping_proximity(added, overlay)
+        partners = self._partners(ids - same_traffic, months)
+        pending = self._pending(added, same_traffic, partners, times)
         pending.files |= "files" in whole
 
         moves = {
@@ -77,8 +79,7 @@ class Tables:
             for flight in added
             for table, staged in flight.staged.items()
         }
-        monthly = self._monthly(added, ids, months, set(partners.values()), times)
-        overlay = Overlay(self)
+        monthly = self._monthly(added, ids, same_traffic, months, set(partners.values()), times)
         overlay.carry_over(added, leaving, whole.get("duplicates"))
         # Last, so that a file shows as done only once its flights are there.
         wholes = ((table, UNDATED_MONTH, content) for table, content in whole.items())
@@ -105,21 +106,25 @@ class Tables:
     def _partners(self, ids: set[str], months: set[str]) -> dict[str, str]:
         """The month of each flight that has a proximity event with one of these."""
         partners: dict[str, str] = {}
-        for month in {near for each in months for near in months_around(each)}:
+        for month in {near for each in months for near in months_around(each)} if ids else ():
             events = self.read("events", ["flight_id", "other_flight_id"], [month])
             theirs = events.filter(among(events, "other_flight_id", ids))
             partners |= dict.fromkeys(theirs["flight_id"].to_pylist(), month)
         return partners
 
     def _pending(
-        self, added: Sequence[StagedFlight], partners: Mapping[str, str], times: IngestedTimes
+        self,
+        added: Sequence[StagedFlight],
+        same_traffic: set[str],
+        partners: Mapping[str, str],
+        times: IngestedTimes,
     ) -> Pending:
         pending = Pending.load(self.store)
         pending.proximity |= partners
         for flight in added:
             entry = {flight.row["flight_id"]: month_of(flight.row)}
             pending.notices |= entry
-            if flight.row["bounds"]:
+            if flight.row["bounds"] and flight.row["flight_id"] not in same_traffic:
                 pending.proximity |= entry
             if times.replaces_format1(flight.row["flight_id"]):
                 pending.upgraded |= entry
@@ -129,6 +134,7 @@ class Tables:
         self,
         added: Sequence[StagedFlight],
         leaving: set[str],
+        same_traffic: set[str],
         their_months: set[str],
         partners_months: set[str],
         times: IngestedTimes,
@@ -144,11 +150,20 @@ class Tables:
                 staying = without(stored, "flight_id", leaving)
                 new = pa.concat_tables([stored[:0], *(f.small(table) for f in arriving[month])])
                 if table == "events":
-                    staying = without(staying, "other_flight_id", leaving)
+                    met = stored.filter(stored["other_flight_id"].is_valid())
+                    still_true = met.filter(among(met, "flight_id", same_traffic))
+                    staying = pa.concat_tables([staying, still_true])
+                    staying = without(staying, "other_flight_id", leaving - same_traffic)
                 if table == "flights":
                     new = times.stamped(new)
                 if len(new) or len(staying) < len(stored):
                     yield table, month, pa.concat_tables([staying, new])
+
+
+def _keeping_proximity(added: Sequence[StagedFlight], overlay: Overlay) -> set[str]:
+    """A flight with decisions cannot, since they are laid over its staged events alone."""
+    ids = {each.row["flight_id"] for each in added if each.rules_only}
+    return ids - set(overlay.decisions["flight_id"].to_pylist()) if ids else ids
 
 
 def _in_order(table: str, content: pa.Table) -> pa.Buffer:

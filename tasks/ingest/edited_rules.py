@@ -58,7 +58,7 @@ def with_edited_rules(
         flight, context, profile, phases + maneuvers, approaches, parameters, edit.rules
     )
 
-    # The commit has proximity worked out afresh.
+    # The commit keeps the stored proximity events, or has them worked out afresh.
     events = without(stored["events"], "event", [*edit.events, "proximity"])
     events = events.drop_columns([*_IDS, "utc_time"]).to_pylist()
     events += with_alerts(found.events, maneuvers, flight, context, profile)

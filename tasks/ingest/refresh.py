@@ -20,7 +20,6 @@ from flightlake.tasks.ingest.join_parts import Part, join_parts
 from flightlake.tasks.ingest.stored_flight import flight_from
 from flightlake.tasks.ingest.stored_results import stored_results
 from flightlake.tasks.planning.jobs import RefreshJob
-from flightlake.tasks.planning.staleness import RULES
 from flightlake.versions import DECODER_VERSION
 
 
@@ -45,7 +44,7 @@ def _refreshed(job: RefreshJob, store: Store, pins: Pins) -> Tables:
     parameters = _read(store, "parameters", row) if profile.keep_if_present else None
     flight = flight_from(row, samples)
     context = Context(flight, row, profile)
-    if job.causes != (RULES,):
+    if not job.rules_only:
         return _analysed(row, flight, context, parameters, pins)
     if row["decoder_version"] == DECODER_VERSION:  # Then they are the heights that it would find.
         context.height_ft = samples["height_ft"].to_numpy()

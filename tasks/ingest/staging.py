@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from flightlake.errors import RunError, bug_report, is_out_of_memory
@@ -53,7 +54,7 @@ def stage_jobs(
         return staged
 
     def refresh(job: RefreshJob) -> list[Result | OutOfMemory]:
-        flight = stage(refresh_flight(job, store, pins))
+        flight = replace(stage(refresh_flight(job, store, pins)), rules_only=job.rules_only)
         parts = (job.flight, *job.later_parts) if job.later_parts else ()
         return [Refreshed(job.flight["flight_id"], flight, parts=parts)]
 

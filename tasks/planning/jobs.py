@@ -89,9 +89,13 @@ class RefreshJob:
     parts = 1
 
     @property
+    def rules_only(self) -> bool:
+        return self.causes == (RULES,)
+
+    @property
     def size_bytes(self) -> int:
         """The size of a log that would take about as long."""
-        return 2**19 if self.causes == (RULES,) else 2**21
+        return 2**18 if self.rules_only else 2**21
 
     def split(self) -> "list[RefreshJob]":
         return [self]

@@ -15,6 +15,7 @@ from flightlake.numerics.units import FEET_PER_DEGREE
 from flightlake.profile import Profile
 from flightlake.tasks.analysis.track_bounds import track_bounds
 from flightlake.tasks.cleaning import clean
+from flightlake.tasks.decisions import Decider
 from flightlake.tasks.fleet.proximity.encounters import find_encounters
 from flightlake.tasks.fleet.proximity.index import BoundsIndex
 from flightlake.tasks.fleet.proximity.same_aircraft import same_aircraft
@@ -217,6 +218,21 @@ def test_the_next_run_catches_up_and_a_refresh_or_a_fuller_copy_keeps_the_events
     )
     assert lake.tuples(MET) == [met[0], (*met[1][:3], False)]
     assert lake.tuples(entered) == first_entered and all(time for _, time in first_entered)
+
+
+@pytest.mark.parametrize("dismissing", [False, True])
+def test_an_edited_rule_leaves_the_events_and_compares_only_flights_with_decisions(
+    logs, tmp_path, caplog, dismissing
+):
+    lake, near = ingest(tmp_path / "lake", *logs), "from events where event = 'proximity'"
+    if dismissing:
+        Decider(lake.path).dismiss([lake.records(near)[0]["event_id"]])
+    before, edited = lake.query(f"{near} order by all"), {"bank_max": {"above": 0.01}}
+    with caplog.at_level("INFO", "flightlake"):
+        summary = backfill([], lake.path, profile=Profile(rules=edited), settle_s=0)
+    assert summary.refreshed == len(before) == 3
+    assert lake.query(f"{near} order by all").equals(before)
+    assert ("with the other aircraft" in caplog.text) == dismissing
 
 
 def test_lost_signals_hold_up_no_other_flight(logs, tmp_path, caplog):
