@@ -52,6 +52,8 @@ class Summary:
     waiting: tuple[str, ...] = ()
     # Flights analysed again from the lake's own signals.
     refreshed_ids: tuple[str, ...] = ()
+    # As `alerts_by_kind`, for those flights.
+    refreshed_alerts: dict[str, int] = field(default_factory=dict)
     # How many flights of each vanished file need it, to be decoded again.
     need_source: dict[str, int] = field(default_factory=dict)
     # Whether each address that had a notice to be sent took it.
@@ -81,9 +83,10 @@ class Summary:
             "Flights": flown(self.flights, self.airborne_s),
             "Maneuvers": counts(self.maneuvers),
             "Abnormal": duration(self.abnormal_s),
-            "Alerts": f"{self.alerts:,}: " * bool(self.alerts) + counts(self.alerts_by_kind),
+            "Alerts": _totalled(self.alerts_by_kind),
             "Refreshed": self.refreshed
             and f"{counted(self.refreshed, 'flight')}, from the lake's own signals",
+            "Their alerts": self.refreshed and _totalled(self.refreshed_alerts),
             "Need source": self.need_source and needing_source(self.need_source),
             "Notices": self.notices and _sent(self.notices),
         }
@@ -123,6 +126,10 @@ def needing_source(flights_by_path: Mapping[str, int]) -> str:
         f"{counted(sum(flights_by_path.values()), 'flight')}: the decoder or its "
         f"settings have changed, which needs the source; restore {grouped(list(flights_by_path))}"
     )
+
+
+def _totalled(alerts: Mapping[str, int]) -> str:
+    return f"{sum(alerts.values()):,}: " * bool(alerts) + counts(alerts)
 
 
 def _sent(notices: Mapping[str, bool]) -> str:

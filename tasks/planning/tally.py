@@ -34,12 +34,14 @@ class RunTally:
                 self.still_copying.add(row.path)
 
     def summary(self, tables: Tables) -> Summary:
+        refreshed = summarise(tables, (), self.refreshed).alerts_by_kind if self.refreshed else {}
         return replace(
             summarise(tables, self.paths - self.left_for_later, self.joined),
             unchanged=self.unchanged,
             deferred=self.deferred,
             waiting=tuple(sorted(self.still_copying)),
             refreshed_ids=tuple(self.refreshed),
+            refreshed_alerts=refreshed,
             need_source=dict(self.need_source),
             notices=self.notices,
         )

@@ -17,7 +17,7 @@ from flightlake.errors import UsageError
 from flightlake.lake import Lake
 from flightlake.lake.schema import TABLES
 from flightlake.profile import Profile, profile_from_dict
-from flightlake.tasks import analyze
+from flightlake.tasks import analyze, context
 from flightlake.tasks.analysis.event_rows import complete_events
 from flightlake.tasks.analysis.rules import evaluate_rules
 from flightlake.tasks.context import Context
@@ -130,7 +130,9 @@ def test_an_edited_rule_is_evaluated_from_the_lake_alone(tmp_path, monkeypatch):
     write([1500, 1550])
     with monkeypatch.context() as patch, files_opened() as opened:
         patch.delattr(refresh, "load_models")
-        assert backfill(card, lake, settle_s=0).refreshed == 1
+        patch.delattr(context, "Airfields")  # None of these rules needs a runway.
+        edited = backfill(card, lake, settle_s=0)
+    assert (edited.refreshed, edited.lines()["Their alerts"]) == (1, "2: 1 bank, 1 <b>hot's")
     assert card / "log.csv" not in opened
     assert Lake(lake).tuples("select severity from events where event = '<b>hot''s'") == [(2,)]
     process(card, tmp_path / "fresh")
@@ -160,6 +162,8 @@ def test_a_series_of_edits_leaves_what_a_fresh_lake_has(tmp_path):
         f"[rules.mine]\n{shared}",
         "[rules]\nbank_max = false\n[rules.pitch_max]\nevent = 'nose'\nabove = 10",
         "[rules.slow]\nsignal = 'approaches.touchdown_speed_kt'\ntake = 'min'\nbelow = 200",
+        "[rules.low]\nsignal = 'rough_height_ft'\ntake = 'max'\nduring = 'final'\nabove = 1",
+        "[rules.up]\nsignal = 'height_ft'\ntake = 'max'\nduring = 'initial_climb'\nabove = 1",
         "",
     ]
     (card / "profile.toml").write_text("")
