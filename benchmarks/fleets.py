@@ -12,6 +12,7 @@ import timing
 
 COMMAND = str(Path(sys.executable).with_name("flightlake"))
 LOG = timing.RECORDINGS / "garmin/g1000-c172-uneven-clock.csv"
+LESSON = timing.RECORDINGS / "garmin/g1000-c172-airwork.csv"
 # Skipping the cells' padding is the quickest way to load a Garmin log, by a third.
 GARMIN = {
     "skiprows": 2,

@@ -12,12 +12,15 @@ from flightlake.tasks.cleaning import clean
 PROFILE = Profile(rate_hz=1, ignore=["AltAGL"])
 
 
+def content_of(log):
+    return gzip.decompress(log.read_bytes()) if log.suffix == ".gz" else log.read_bytes()
+
+
 def read(*patterns):
     """Each file's name, recording and flights. A file that cannot be read is left out."""
     for log in sorted(log for pattern in patterns for log in timing.RECORDINGS.glob(pattern)):
         try:
-            content = gzip.decompress(log.read_bytes()) if log.suffix == ".gz" else log.read_bytes()
-            recording = decode(Source(log.name.removesuffix(".gz"), content, PROFILE))
+            recording = decode(Source(log.name.removesuffix(".gz"), content_of(log), PROFILE))
             yield log.name, recording, clean(recording)
         except RecordingError:
             continue

@@ -5,7 +5,6 @@ An argument sets how many flights the edit is timed on.
 
 import timing  # isort: skip
 
-import gzip
 import io
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import fleets
 import pandas as pd
+from real_logs import content_of
 
 from flightlake.flows.runtime.server import lasting_server
 from flightlake.lake import Lake
@@ -25,6 +25,8 @@ from flightlake.tasks.analysis import monitoring
 
 # Each set of logs, and the rows of theirs that pandas must skip.
 LOGS = {"garmin/g*": [0, 1], "school/*.gz": [1], "airline/6*.csv": []}
+# Each edit makes its rule give an event in every flight. The second needs the runways.
+EDITED = "taxi_speed_max", "speed_at_50"
 evaluate_rules = monitoring.evaluate_rules
 
 
@@ -40,7 +42,7 @@ def row(pattern, fired):
         tables = analyze(log, Profile(rate_hz=1) if "airline" in pattern else None)
         if not calls:
             continue
-        data = gzip.decompress(log.read_bytes()) if log.suffix == ".gz" else log.read_bytes()
+        data = content_of(log)
         options = {"skiprows": LOGS[pattern], "encoding_errors": "replace", "on_bad_lines": "skip"}
         ours, theirs = timing.interleaved_best_s(
             partial(all_rules, calls[0]),
@@ -70,11 +72,12 @@ def edit_one_rule(scratch, count):
     with lasting_server(scratch / "prefect", 0) as server:
         server.wait_until_up()
         new_s = fleets.wall_s(*command, **server.variables)
-        (archive / "profile.toml").write_text("[rules.taxi_speed_max]\nabove = 1")
-        edit_s = fleets.wall_s(*command, **server.variables)
-    edited = "select count(distinct flight_id) from events where threshold = 1"
-    assert Lake(lake).tuples(edited) == [(count,)]
-    return count, new_s, edit_s, edit_s / new_s, timing.at_most(edit_s / new_s, 0.25)
+        for threshold, rule in enumerate(EDITED, 1):
+            (archive / "profile.toml").write_text(f"[rules.{rule}]\nabove = {threshold}")
+            edit_s = fleets.wall_s(*command, **server.variables)
+            edited = f"select count(distinct flight_id) from events where threshold = {threshold}"
+            assert Lake(lake).tuples(edited) == [(count,)]
+            yield rule, count, new_s, edit_s, edit_s / new_s, timing.at_most(edit_s / new_s, 0.25)
 
 
 if __name__ == "__main__":
@@ -86,7 +89,7 @@ if __name__ == "__main__":
     timing.table(["event", "flights"], fired.most_common())
     timing.heading("`backfill` after editing one rule")
     with tempfile.TemporaryDirectory() as scratch:
-        measured = edit_one_rule(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 2000)
-    timing.table(
-        ["flights", "into a new lake, s", "after the edit, s", "ratio", "target"], [measured]
-    )
+        timing.table(
+            ["rule", "flights", "into a new lake, s", "after the edit, s", "ratio", "target"],
+            edit_one_rule(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 2000),
+        )

@@ -73,13 +73,21 @@ class Backfill:
 
 
 def backfills(scratch):
-    archives = {n: fleets.copies(fleets.LOG, scratch / f"archive{n}", n) for n in (200, 2000)}
+    """Of a log of circuits, and then of a lesson, whose maneuvers need the networks."""
     with lasting_server(scratch / "prefect", 0) as server:
         server.wait_until_up()
-        runs = {
-            (n, workers): Backfill(archives[n], scratch / f"lake{n}-{workers}", workers, server)
-            for n, workers in ((200, 1), (2000, 1), (2000, 2))
-        }
+        for name, log in (("circuits", fleets.LOG), ("lesson", fleets.LESSON)):
+            with tempfile.TemporaryDirectory() as folder:
+                for what, measured in backfills_of(log, Path(folder), server):
+                    yield f"{name}: {what}", measured
+
+
+def backfills_of(log, scratch, server):
+    archives = {n: fleets.copies(log, scratch / f"archive{n}", n) for n in (200, 2000)}
+    runs = {
+        (n, workers): Backfill(archives[n], scratch / f"lake{n}-{workers}", workers, server)
+        for n, workers in ((200, 1), (2000, 1), (2000, 2))
+    }
     for (n, workers), run in runs.items():
         memory = f"largest process {run.half_mb} MB by half-way, {run.whole_mb} MB by the end"
         yield (
@@ -89,8 +97,8 @@ def backfills(scratch):
     few, many, two = runs.values()
     yield "two workers against one", f"{many.wall_s / two.wall_s:.2f} times as fast"
     further_s = (many.wall_s - few.wall_s) / 1800
-    read_s = timing.best_s(lambda: fleets.read_csv(fleets.LOG))
-    yield "each further flight", f"{1e3 * further_s:.0f} ms, {further_s / read_s:.1f} x `read_csv`"
+    read_s = timing.best_s(lambda: fleets.read_csv(log))
+    yield "each further flight", f"{1e3 * further_s:.1f} ms, {further_s / read_s:.2f} x `read_csv`"
     yield "its orchestration and commit", f"{(many.overhead_s - few.overhead_s) / 1.8:.1f} ms"
 
 
@@ -103,7 +111,7 @@ def generated_lake(inbox, lake):
         job.file.mark(Status.PROCESSED).columns() | {"hash": os.urandom(32).hex()}
         for job in find_jobs([inbox])
     ]
-    airwork = find_jobs([timing.RECORDINGS / "garmin/g1000-c172-airwork.csv"])
+    airwork = find_jobs([fleets.LESSON])
     rng, last = np.random.default_rng(0), analyze(fleets.LOG)["flights"].takeoff_time[0]
     with open_writer(lake) as writer, writer.store.locked():
         (model,) = stage_jobs(airwork, lake, writer.folder, Pins({}))[0].flights
