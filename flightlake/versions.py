@@ -3,7 +3,7 @@
 import hashlib
 
 # Raise one by hand when its results change; tests/test_versions.py fails until you do.
-# The decoder turns a file's bytes into cleaned signals. A new one needs the files again.
+# The decoder turns a file's bytes into `signals`, heights included. A new one needs the files.
 DECODER_VERSION = 1
 # The analysis turns signals into the other tables. The lake's own signals are enough for it.
 ANALYSIS_VERSION = 1

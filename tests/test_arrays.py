@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flightlake.flight import Signals
 from flightlake.numerics.arrays import fill_gaps, moving_mean, slope, unwrap
 from flightlake.numerics.nulls import with_nulls
 from flightlake.numerics.spans import runs, selection
@@ -29,6 +30,15 @@ def test_unwrap_agrees_with_numpy_on_the_known_samples(values):
     known, expected = np.isfinite(values), np.full(len(values), np.nan)
     expected[known] = np.unwrap(values[known], period=360)
     np.testing.assert_allclose(unwrap(values), expected)
+
+
+@pytest.mark.parametrize("rate_hz", [0.5, 2, 3])
+@given(SERIES)
+def test_resampling_agrees_with_numpy(rate_hz, values):
+    values = known_only(values).to_numpy()
+    found = Signals(1, 0, {"any": values}).resampled(rate_hz)
+    expected = np.interp(np.arange(len(found)) * (1 / rate_hz), np.arange(len(values)), values)
+    np.testing.assert_allclose(found["any"], expected)
 
 
 @given(SERIES)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
 import numpy as np
@@ -16,9 +16,9 @@ from flightlake.formats.dates import TIMESTAMP, YEARS, parse_date, unclear_order
 from flightlake.formats.roster import roster_of
 from flightlake.formats.source import Source, dates_named
 from flightlake.numerics.arrays import Floats, nan_to
+from flightlake.numerics.units import EPOCH
 
 DAY_S = 86_400
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # A step this long is a power-off or a clock being changed.
 _BREAK_S = 1800
 _ELAPSED_WITHIN_S = 10

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -14,11 +14,11 @@ from flightlake.lake.file_row import IN_GLACIER, FileRow, Status
 from flightlake.lake.rows import among, without
 from flightlake.lake.split_logs import with_later_files
 from flightlake.lake.tables import Tables
+from flightlake.numerics.units import EPOCH
 
 REMOVED = "its flights were removed; `flightlake remove --undo` lets them back"
 _READ_WELL = (Status.PROCESSED, Status.DUPLICATE)
 _DUPLICATE = "another file holds the same flight; the duplicates table says which"
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def file_rows(files: pa.Table) -> list[FileRow]:
@@ -38,7 +38,7 @@ def python_values(column: pa.ChunkedArray) -> list[Any]:
     if not pa.types.is_timestamp(column.type):
         return list(column.to_pylist())
     spans: list[timedelta | None] = column.to_numpy().view("m8[us]").tolist()
-    return [None if each is None else _EPOCH + each for each in spans]
+    return [None if each is None else EPOCH + each for each in spans]
 
 
 def as_table(files: Iterable[FileRow]) -> pa.Table:

@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
+from datetime import UTC, datetime
 from functools import lru_cache
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOOT_M = 0.3048
 NAUTICAL_MILE_M = 1852
 KNOT_MPS = NAUTICAL_MILE_M / 3600

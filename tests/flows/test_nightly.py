@@ -120,51 +120,59 @@ def test_a_missing_inbox_is_reported_and_holds_up_no_other(deliver, inbox, lake)
         nightly("", lake)
 
 
-def failing(monkeypatch, times, code=errno.EIO):
-    """A file fails the first `times` that it is opened, on a read after it was read to its end."""
-    left = iter(range(times))
+@pytest.fixture(params=["read once", "streamed"])
+def failing(request, monkeypatch):
+    """`failing(times)` makes a file fail the first `times` that it is opened.
+
+    One that is streamed fails only after it has been hashed, while a decoder is reading it.
+    """
+    if streamed := request.param == "streamed":
+        monkeypatch.setattr(read_file, "_READ_ONCE_BYTES", 0)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
 
     class Flaky(io.FileIO):
-        ended = False
+        ended, code = False, None
 
         def readinto(self, buffer):
-            if self.fails and self.ended:
-                raise OSError(code, os.strerror(code))
+            if self.code and (self.ended or not streamed):
+                raise OSError(self.code, os.strerror(self.code))
             count = super().readinto(buffer)
             self.ended |= count == 0 and self.tell() > 0
             return count
 
-    def opened(path):
-        file = Flaky(path)
-        file.fails = next(left, None) is not None
-        return file
+    def fail(times, code=errno.EIO):
+        codes = iter([code] * times)
 
-    monkeypatch.setattr(read_file, "open_file", opened)
-    monkeypatch.setattr("time.sleep", lambda seconds: None)
+        def opened(path):
+            file = Flaky(path)
+            file.code = next(codes, None)
+            return file
+
+        monkeypatch.setattr(read_file, "open_file", opened)
+
+    return fail
 
 
 @pytest.mark.parametrize("pack", [str.encode, lambda text: dumps.zipped({"a.csv": text})])
-def test_a_passing_error_is_retried_and_never_the_files_fault(
-    deliver, night, lake, monkeypatch, pack
-):
+def test_a_passing_error_is_retried_and_never_the_files_fault(deliver, night, lake, failing, pack):
     deliver("card", pack(circuit().to_csv()))
-    failing(monkeypatch, times=3)
+    failing(times=3)
     assert "Input/output error" in night().problems()[0]
     assert statuses(Lake(lake)) == {}
-    failing(monkeypatch, times=2)
+    failing(times=2)
     assert (night().flights, flights(lake)) == (1, 1)
 
 
-def test_a_forbidden_file_is_tried_each_night(deliver, night, monkeypatch):
+def test_a_forbidden_file_is_tried_each_night(deliver, night, failing):
     deliver("a.csv")
-    failing(monkeypatch, times=2, code=errno.EACCES)
+    failing(times=2, code=errno.EACCES)
     assert [len(night().rejected) for _ in range(3)] == [1, 1, 0]
 
 
-def test_a_full_temporary_folder_fails_the_run(deliver, night, lake, monkeypatch):
+def test_a_full_temporary_folder_fails_the_run(deliver, night, lake, failing):
     deliver("a.csv")
     before = contents(ingest(lake))
-    failing(monkeypatch, times=1, code=errno.ENOSPC)
+    failing(times=1, code=errno.ENOSPC)
     with pytest.raises(RunError, match="is full"):
         night()
     assert contents(Lake(lake)) == before and status(lake).runs[0].status == "failed"

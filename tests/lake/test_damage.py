@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from lakes import ingest, process
+from lakes import backfill, ingest, process
 from lessons import lesson
 from synthetic import START, dated
 from typer.testing import CliRunner
@@ -72,6 +72,22 @@ def test_a_run_names_the_damaged_file_and_lets_no_removed_flight_back(lake, dama
     with pytest.raises(RunError, match=f"{name} is damaged"):
         process(["2.csv", "3.csv"], "lake", profile=STRICT)
     assert lake.tuples("from flights where path like '%2.csv'") == []
+
+
+@pytest.mark.parametrize("name", ["_commit.json", "_pending.json"])
+def test_a_damaged_journal_or_queue_is_not_taken_for_an_empty_one(damage, name):
+    damage(name)
+    with pytest.raises(RunError, match=f"{name} is damaged"):
+        process("3.csv", "lake")
+
+
+def test_a_flights_damaged_signals_stop_no_other_flights_refresh(lake, damage):
+    file = damage(SIGNALS)
+    process("3.csv", "lake", profile=STRICT)
+    edited = STRICT.model_copy(update={"rules": {"bank_max": False}})
+    summary = backfill([], "lake", profile=edited, settle_s=0)
+    assert summary.refreshed == 1
+    assert summary.deferred == {f"flight {file.stem}": f"{file} is damaged; restore it"}
 
 
 def test_a_damaged_record_of_a_run_stops_no_later_run(damage, caplog):

@@ -3,24 +3,19 @@ import pytest
 import torch
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from weights import reloaded
 
 from flightlake.models.maneuvers.autoencoder import Autoencoder
 from flightlake.models.phases.cart import Tree
 from flightlake.models.states.gp import MOST_POINTS, GaussianProcess
 from flightlake.models.states.srbm import SparseRBMStack
 from flightlake.models.states.srbm_gp import StateModel
-from flightlake.models.stored import Weights
 
 
 @pytest.fixture
 def rng():
     torch.manual_seed(0)
     return np.random.default_rng(0)
-
-
-def reloaded(model, folder):
-    (folder / "model.safetensors").write_bytes(model.weights().to_bytes())
-    return type(model).load(Weights.load(folder / "model.safetensors"))
 
 
 def test_the_tree_learns_a_rule_and_survives_saving(rng, tmp_path):

@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.linalg import lstsq
 
 from flightlake.flight import Flight, Signals
 from flightlake.formats import recordings as read
+from flightlake.numerics.damped_wave import fit_wave
 from flightlake.numerics.oscillation import fit_oscillation
 from flightlake.numerics.spans import overlap
 from flightlake.reference.catalogue import MODES
@@ -54,6 +56,17 @@ def test_the_fit_gives_back_a_wave_on_a_slope(damping):
     assert (fit.period_s, fit.damping_ratio) == pytest.approx((7, damping), abs=1e-3)
     assert abs(fit.amplitudes[1] / fit.amplitudes[0]) == pytest.approx(3, rel=1e-3)
     assert fit.lag_deg(1, behind=0) == pytest.approx(110, abs=0.1)
+
+
+@pytest.mark.parametrize(("decay", "radians"), [(1, 14), (-3, 60), (8, 2), (2, 0), (99, 5)])
+def test_the_wave_kernel_misses_by_what_plain_least_squares_does(decay, radians):
+    time, values = np.linspace(0, 1, 80), np.random.default_rng(0).normal(size=(80, 3))
+    line, pole = np.c_[np.ones(80), time], np.exp((-min(decay, 50) + 1j * radians) * time)
+    basis, swings = np.c_[pole.real, -pole.imag, line], values - line @ lstsq(line, values)[0]
+    weights, misses, expected = np.empty((3, 2)), np.empty((3, 80)), lstsq(basis, swings)[0]
+    fit_wave(float(decay), float(radians), swings.T.copy(), weights, misses)
+    np.testing.assert_allclose(weights.T, expected[:2], rtol=1e-6, atol=1e-9)
+    np.testing.assert_allclose(misses.T, swings - basis @ expected, atol=1e-8)
 
 
 @pytest.mark.parametrize("values", [np.ones(50), np.arange(50.0), np.r_[np.nan, wave(3, 0, 0)]])

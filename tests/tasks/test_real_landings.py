@@ -36,7 +36,7 @@ def test_the_school_flights(recordings):
     labelled = len(score.errors_s["takeoff"]) + len(score.errors_s["touchdown"])
     assert score.within_s(10, "takeoff", "touchdown") == labelled == 127
     assert score.within_s(5, "takeoff", "touchdown") >= 0.9 * labelled
-    assert score.within_s(10, "go_around") >= 8 and score.invented == []
+    assert score.within_s(10, "go_around") == 9 and score.invented == []
     assert score.approaches["runway"] == score.approaches["outcome"] == score.approaches["found"]
     assert score.height_within(120) >= 0.95
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from synthetic import circuit, flight, read_file
+from weights import reloaded
 
 from flightlake.flight import Signals
 from flightlake.labels import Label
@@ -150,11 +151,6 @@ def example(found, **labels):
     return Example(
         found, denoise(found.signals), "trainer", found.flight_id, complete=False, **labels
     )
-
-
-def reloaded(model, tmp_path):
-    (tmp_path / "states.safetensors").write_bytes(model.weights().to_bytes())
-    return StateModel.load(Weights.load(tmp_path / "states.safetensors"))
 
 
 def test_a_fleet_learns_its_own_normal_without_labels(shipped, tmp_path):
