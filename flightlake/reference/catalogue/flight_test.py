@@ -5,6 +5,7 @@ import numpy as np
 from flightlake.caching import cached
 from flightlake.numerics.air_data import GRAVITY_FPS2
 from flightlake.numerics.arrays import Floats, Mask, moving_mean, slope
+from flightlake.numerics.spans import drop_short
 from flightlake.numerics.statistics import median
 from flightlake.reference.catalogue.situation import Situation
 from flightlake.reference.catalogue.stretch import Stretch
@@ -12,6 +13,8 @@ from flightlake.reference.catalogue.stretch import Stretch
 # In roll, pitch and yaw: more than light chop stirs up.
 _SWEEP_RMS_DPS = (3.5, 1.0, 2.5)
 _LOWEST_SLIP_FT = 1200
+# A gust passes each screen for less than this, and the figure itself for longer.
+_SWINGING_S, _LOADED_S, _SLIPPING_S = 10, 3, 2
 
 
 @cached
@@ -28,13 +31,13 @@ def swinging(situation: Situation) -> Mask:
             # This filter cancels a sine wave in the band, and amplifies gusts.
             rest = moving_mean(np.convolve(quick_dps, [1, 1.15, 1])[1:-1] ** 2, 13)
             swings |= large & (rest < 0.5 * power)
-    return swings
+    return drop_short(swings, _SWINGING_S)
 
 
 @cached
 def loaded(situation: Situation) -> Mask:
     steep = situation.aloft & (np.abs(situation.bank) > 40)
-    return steep & (situation.load_g > 1.6) if steep.any() else steep
+    return drop_short(steep & (situation.load_g > 1.6), _LOADED_S) if steep.any() else steep
 
 
 @cached
@@ -46,7 +49,7 @@ def slipping(situation: Situation) -> Mask:
     recorded_g = moving_mean(situation.signals.first_of("lateral_g"), 5)
     sideways_g = np.where(np.isnan(recorded_g), leaning_g, recorded_g)
     high = situation.aloft & ~(situation.height_ft < _LOWEST_SLIP_FT)
-    return high & (np.abs(sideways_g) > 0.06) & (np.abs(turn_dps) < 1.5)
+    return drop_short(high & (np.abs(sideways_g) > 0.06) & (np.abs(turn_dps) < 1.5), _SLIPPING_S)
 
 
 def sine_sweep(stretch: Stretch) -> bool:

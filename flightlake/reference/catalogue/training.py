@@ -4,17 +4,21 @@ import numpy as np
 
 from flightlake.caching import cached
 from flightlake.numerics.arrays import Floats, Mask, moving_mean
+from flightlake.numerics.spans import drop_short
 from flightlake.reference.catalogue.situation import Situation
 from flightlake.reference.catalogue.stretch import Stretch
 
 STALL_BREAK_DEG = 5
 # A turning stall is flown at 20° of bank or less.
 ACCELERATED_BANK_DEG = 27
+# A chandelle holds its nose up in the turn for twice this long or more.
+_NOSE_HIGH_S = 4
 
 
 @cached
 def nose_high_in_a_turn(situation: Situation) -> Mask:
-    return situation.aloft & (situation.pitch >= 10) & (np.abs(situation.bank) >= 10)
+    nose_high = situation.aloft & (situation.pitch >= 10) & (np.abs(situation.bank) >= 10)
+    return drop_short(nose_high, _NOSE_HIGH_S)
 
 
 def chandelle(stretch: Stretch) -> bool:
