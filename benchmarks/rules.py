@@ -25,7 +25,7 @@ from flightlake.tasks.analysis import monitoring
 
 # Each set of logs, and the rows of theirs that pandas must skip.
 LOGS = {"garmin/g*": [0, 1], "school/*.gz": [1], "airline/6*.csv": []}
-# Each edit makes its rule give an event in every flight. The second needs the runways.
+# Each edit makes its rule give an event in every flight. The second is about approaches.
 EDITED = "taxi_speed_max", "speed_at_50"
 evaluate_rules = monitoring.evaluate_rules
 

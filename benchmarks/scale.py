@@ -97,9 +97,24 @@ def backfills_of(log, scratch, server):
     few, many, two = runs.values()
     yield "two workers against one", f"{many.wall_s / two.wall_s:.2f} times as fast"
     further_s = (many.wall_s - few.wall_s) / 1800
-    read_s = timing.best_s(lambda: fleets.read_csv(log))
-    yield "each further flight", f"{1e3 * further_s:.1f} ms, {further_s / read_s:.2f} x `read_csv`"
+    read_s = loading_s(archives[2000]) / 2000
+    times = f"{1e3 * further_s:.1f} ms, against `read_csv`'s {1e3 * read_s:.1f}"
+    ratio = further_s / read_s
+    yield "each further flight", f"{times}: {ratio:.2f} times; {timing.at_most(ratio, 3)}"
     yield "its orchestration and commit", f"{(many.overhead_s - few.overhead_s) / 1.8:.1f} ms"
+
+
+def loading_s(archive):
+    """Seconds for `read_csv` to load every log. Like a backfill, by the clock in a new process."""
+    script = f"""
+import fleets, pandas, pathlib, time
+start = time.perf_counter()
+for log in pathlib.Path({str(archive)!r}).iterdir():
+    fleets.read_csv(log)
+print(time.perf_counter() - start)
+"""
+    here = Path(__file__).parent
+    return float(subprocess.check_output([sys.executable, "-c", script], cwd=here))
 
 
 def generated_lake(inbox, lake):
