@@ -17,6 +17,7 @@ from flightlake.tasks.cleaning.seconds import Seconds, rise_ft
 from flightlake.tasks.context.aircraft import Aircraft
 
 Outcome = Literal["full_stop", "stop_and_go", "touch_and_go", "go_around"]
+LANDINGS = ("full_stop", "stop_and_go", "touch_and_go")
 
 # Slower than this is a stop. A turn, or a longer wait, means that the aircraft left the runway.
 _STOPPED_KT, _TURNED_OFF_DEG, _LONGEST_STOP_S = 15, 60, 180
@@ -49,7 +50,7 @@ class Approach:
 
     @property
     def landed(self) -> bool:
-        return self.outcome not in ("go_around", None)
+        return self.outcome in LANDINGS
 
 
 def find_approaches(

@@ -30,7 +30,7 @@ def evaluate_rules(
 
     `rules` are by default all that are in force.
     """
-    stretches = Stretches(flight, context, labels)
+    stretches = Stretches(flight, context, labels, approaches)
     signals = RuleSignals(flight, context, stretches, approaches, parameters)
     rules = profile.rules_in_force if rules is None else rules
     return Engine(signals, profile.intended_floor_ft).evaluate(rules)
@@ -44,7 +44,7 @@ def judged_series(
     parameters: pa.Table | None = None,
 ) -> Floats | None:
     """What an event's threshold can be drawn on; None if it judges no single sample."""
-    signals = RuleSignals(flight, context, Stretches(flight, context, ()), (), parameters)
+    signals = RuleSignals(flight, context, Stretches(flight, context, (), ()), (), parameters)
     rules = [
         rule
         for rule in profile.rules_in_force.values()

@@ -6,11 +6,12 @@ import numpy as np
 
 from flightlake.flight import Flight
 from flightlake.labels import Label
+from flightlake.lake.rows import Row
 from flightlake.numerics.arrays import Floats, Mask, nan_to
 from flightlake.numerics.spans import runs
 from flightlake.reference.envelope import AFTER_TOUCHDOWN_S, BEFORE_TOUCHDOWN_S
 from flightlake.tasks.context import Context
-from flightlake.tasks.context.approaches import Approach
+from flightlake.tasks.context.approaches import LANDINGS
 
 # The first sample, and one past the last.
 Span = tuple[int, int]
@@ -22,9 +23,14 @@ _CLIMB_FT, _LONGEST_CLIMB_S, _GO_AROUND_S = 500, 120, 30
 
 
 class Stretches:
-    """By name. `labels` are the phases and maneuvers; a stretch of the same name wins over them."""
+    """By name. `labels` are the phases and maneuvers; a stretch of the same name wins over them.
 
-    def __init__(self, flight: Flight, context: Context, labels: Sequence[Label]) -> None:
+    `approaches` are the flight's rows of that table.
+    """
+
+    def __init__(
+        self, flight: Flight, context: Context, labels: Sequence[Label], approaches: Sequence[Row]
+    ) -> None:
         self._signals, self._context, self._labels = flight.signals, context, labels
         count, legs = len(flight.signals), runs(flight.airborne)
         self._spans = _on_the_ground(flight, context) | {
@@ -36,6 +42,13 @@ class Stretches:
                 for _, last in legs
                 if last < count
             ],
+            "approach": list(map(self._descent, approaches)),
+            "final": [self._descent(each) for each in approaches if each["outcome"] in LANDINGS],
+            "go_around": [
+                self._around(flight.signals.index(each["time_s"]), 0, _GO_AROUND_S)
+                for each in approaches
+                if each["outcome"] == "go_around"
+            ],
         }
 
     def __getitem__(self, name: str) -> list[Span]:
@@ -44,20 +57,9 @@ class Stretches:
         return self._spans[name]
 
     def _find(self, name: str) -> list[Span]:
-        """These are found only when asked for, since most need the runways."""
-        match name:
-            case "initial_climb":
-                return [self._climb(*leg) for leg in self["airborne"] if leg[0]]
-            case "approach":
-                return list(map(self._descent, self._context.approaches))
-            case "final":
-                return [self._descent(each) for each in self._context.approaches if each.landed]
-            case "go_around":
-                return [
-                    self._around(self._signals.index(each.time_s), 0, _GO_AROUND_S)
-                    for each in self._context.approaches
-                    if each.outcome == "go_around"
-                ]
+        """These are found only when asked for, since a climb's height needs the runways."""
+        if name == "initial_climb":
+            return [self._climb(*leg) for leg in self["airborne"] if leg[0]]
         return [self._labelled(each) for each in self._labels if each.label == name]
 
     def _around(self, index: int, before_s: float, after_s: float) -> Span:
@@ -70,8 +72,9 @@ class Stretches:
         # A hop that stays lower ends at its top, or its descent would count as height lost.
         return first, first + int(np.minimum(height_ft, _CLIMB_FT).argmax()) + 1
 
-    def _descent(self, approach: Approach) -> Span:
-        return self._signals.index(approach.start_s), self._signals.index(approach.time_s) + 1
+    def _descent(self, approach: Row) -> Span:
+        index = self._signals.index
+        return index(approach["descent_start_s"]), index(approach["time_s"]) + 1
 
     def _labelled(self, label: Label) -> Span:
         first, last = map(self._signals.index, label.span)
