@@ -108,6 +108,9 @@ def _validated(in_file: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def read_settings(kind: str, path: Path) -> bytes:
     try:
+        # They are read more than once, and the second time a pipe would give no settings at all.
+        if path.is_fifo():
+            raise UsageError(f"the {kind} {path} is a pipe; save it as a file")
         if path.stat().st_size > limits.SETTINGS_BYTES:
             raise UsageError(
                 f"the {kind} {path} is over the limit of {limits.SETTINGS_BYTES >> 20} MiB"

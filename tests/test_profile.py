@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from flightlake.errors import UsageError
@@ -48,6 +50,12 @@ def test_a_wrong_profile_gets_one_line(tmp_path, text, cause):
     with pytest.raises(UsageError, match=cause) as refused:
         load_profile(tmp_path / "p.toml")
     assert "\n" not in str(refused.value)
+
+
+def test_a_profile_from_a_pipe_is_refused_and_not_taken_for_an_empty_one(tmp_path):
+    os.mkfifo(tmp_path / "profile.toml")
+    with pytest.raises(UsageError, match="is a pipe"):
+        load_profile(tmp_path / "profile.toml")
 
 
 def test_standards_and_limits_come_back_from_the_lakes_json(tmp_path):
