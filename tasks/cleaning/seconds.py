@@ -126,7 +126,7 @@ class Seconds:
             at = np.flatnonzero(np.isfinite(self.latitude_deg))[::_LOOK_UP_S]
             distance_nm, index = airports.nearest(*self.position(at), _NEIGHBOURS)
             found = at.astype(float), distance_nm, airports.elevation_ft[index]
-            # Not under `airports` itself, which cannot be sent to a worker with the flight.
+            # Not under `airports` itself, which a worker that is sent the flight would then build.
             self._around[airports.strips] = found
         return self._around[airports.strips]
 

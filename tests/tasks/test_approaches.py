@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from landings import ENDINGS, KGFK_35L, MID_ATLANTIC, TOUCHDOWN_S, approach, in_context
@@ -158,6 +160,13 @@ def test_a_radio_altimeter_gives_the_height_unless_it_is_dead():
     for radio, expected in ((over_a_valley.radio, 1300), (0.0, 900)):
         _, context, _ = in_context(frame.assign(radio_altitude_ft=radio))
         assert context.height_ft[50] == pytest.approx(expected, abs=20)
+
+
+def test_a_context_can_be_sent_to_a_worker_half_worked_out():
+    _, context, _ = in_context(approach("touch_and_go"))
+    assert context.height_ft[TOUCHDOWN_S] == 0
+    (found,) = pickle.loads(pickle.dumps(context)).approaches
+    assert (found.runway.name, found.outcome) == ("35L", "touch_and_go")
 
 
 def test_a_flight_stored_with_only_the_core_channels_gets_the_same_context():

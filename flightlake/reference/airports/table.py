@@ -33,6 +33,10 @@ class Airports:
         self._tree = KDTree(in_space_nm(self._latitude, self._longitude), balanced_tree=False)
         self._runways_of = lru_cache(1024)(self._read_runways)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker that is sent a flight's context builds its own tree."""
+        return airports_with, (self.strips,)
+
     def nearest(self, latitude: Floats, longitude: Floats, count: int) -> tuple[Floats, Ints]:
         """For each position, the distances in nautical miles and the indices, nearest first."""
         distance_nm, index = self._tree.query(in_space_nm(latitude, longitude), range(1, count + 1))
