@@ -254,7 +254,7 @@ def _check(label: Label, task: str, earlier: list[tuple[int, Label]]) -> None:
 def _still_standing(
     earlier: list[tuple[int, Label]], line: int, label: Label
 ) -> list[tuple[int, Label]]:
-    """A later row gives a maneuver new times, as a later decision does."""
+    """Of two rows that time one maneuver, the later stands."""
     retimed = [
         (at, other)
         for at, other in earlier

@@ -44,11 +44,13 @@ def _refreshed(job: RefreshJob, store: Store, pins: Pins) -> Tables:
     parameters = _read(store, "parameters", row) if profile.keep_if_present else None
     flight = flight_from(row, samples)
     context = Context(flight, row, profile)
-    if not job.rules_only:
+    stored = stored_results(store, row) if job.rules_only else None
+    # If its approaches have been lost, the rules about them would silently find nothing.
+    if stored is None or (row["landings"] and not stored["approaches"]):
         return _analysed(row, flight, context, parameters, pins)
     if row["decoder_version"] == DECODER_VERSION:  # Then they are the heights that it would find.
         context.height_ft = samples["height_ft"].to_numpy()
-    return with_edited_rules(stored_results(store, row), flight, context, row, profile, parameters)
+    return with_edited_rules(stored, flight, context, row, profile, parameters)
 
 
 def _analysed(

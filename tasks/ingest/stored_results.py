@@ -24,8 +24,8 @@ class _ByFlight:
         return self._table[self._rows.get(flight_id, slice(0))]
 
 
-# A month's flights are refreshed one after another. By that month and the lake's generation.
-_LAST_MONTH: dict[tuple[str, bytes | None], dict[str, _ByFlight]] = {}
+# A month's flights are refreshed one after another. By lake, month and generation.
+_LAST_MONTH: dict[tuple[str, str, bytes | None], dict[str, _ByFlight]] = {}
 
 
 def stored_results(store: Store, flight: Row) -> dict[str, pa.Table]:
@@ -43,10 +43,10 @@ def stored_results(store: Store, flight: Row) -> dict[str, pa.Table]:
 
 def _month(store: Store, flight: Row) -> dict[str, _ByFlight]:
     month, tables = month_of(flight), Tables(store, folder="")
-    if found := _LAST_MONTH.get((month, store.generation())):
+    if found := _LAST_MONTH.get((str(store.root), month, store.generation())):
         return found
     _LAST_MONTH.clear()
     with store.locked():
-        key = month, store.generation()
+        key = str(store.root), month, store.generation()
         read = {name: tables.read(name, months=[month]) for name in (*KEPT_BY_MONTH, "decisions")}
     return _LAST_MONTH.setdefault(key, {name: _ByFlight(each) for name, each in read.items()})

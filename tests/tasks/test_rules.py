@@ -182,6 +182,17 @@ def test_a_series_of_edits_leaves_what_a_fresh_lake_has(tmp_path):
     assert_same_results(lake, tmp_path / "decided")
 
 
+def test_an_edit_finds_lost_approaches_again(tmp_path):
+    dated(circuit()).to_csv(log := tmp_path / "log.csv", index=False)
+    edited = Profile(rules={"mine": FAST | {"during": "final"}})
+    (lost,) = ingest(tmp_path / "lake", log).path.glob("approaches/month=2024*/*")
+    lost.unlink()
+    backfill([], tmp_path / "lake", profile=edited, settle_s=0)
+    mine = "select round(value, 2), start_s, end_s from measures where measure = 'mine'"
+    (expected,) = ingest(tmp_path / "fresh", log, profile=edited).tuples(mine)
+    assert Lake(tmp_path / "lake").tuples(mine) == [expected]
+
+
 def test_a_profiles_rules_are_listed_with_its_types_figures(tmp_path):
     (tmp_path / "p.toml").write_text('type = "C172"\n[limits]\nbank_deg = 50')
     listed = CliRunner().invoke(app, ["rules", "--profile", str(tmp_path / "p.toml")]).stdout
