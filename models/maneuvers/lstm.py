@@ -56,7 +56,11 @@ class SlidingLstm(nn.Module):
         if len(series) == 0 or (wanted is not None and not wanted.any()):
             return []
         probabilities = self.probabilities(series, wanted)
-        classes = viterbi(-np.log(probabilities + 1e-4), _CHANGE_COST)
+        # The path is sure to cross a step that can only be class 0, so one stands for a whole run.
+        doubtful = probabilities[:, 0] < 1
+        kept = doubtful | np.r_[True, doubtful[:-1]]
+        classes = np.zeros(len(series), int)
+        classes[kept] = viterbi(-np.log(probabilities[kept] + 1e-4), _CHANGE_COST)
         return [
             (int(classes[a]), a, b, float(probabilities[a:b, classes[a]].mean()))
             for a, b in stretches(classes)

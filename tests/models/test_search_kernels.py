@@ -11,6 +11,7 @@ from flightlake.lake.model_store import Pins
 from flightlake.models.kernels.prefilter import nearest_profile, suppress_overlaps
 from flightlake.models.kernels.viterbi import viterbi
 from flightlake.models.maneuvers import motion as motion_module
+from flightlake.models.maneuvers.model import lstm_series
 from flightlake.models.maneuvers.motion import NEEDS, WIDTH, Motion
 from flightlake.models.maneuvers.rough_search import rough_candidates
 from flightlake.numerics.spans import overlap
@@ -54,6 +55,20 @@ def test_a_search_near_some_seconds_finds_all_that_holds_them(motion):
         near = recogniser.find(motion, recogniser.names, seconds=seconds)
         assert pytest.approx(each.span) in [e.span for e in near if e.label == each.label]
         assert len(near) < len(everywhere)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_lstms_segments_are_those_of_smoothing_every_step(motion, seed):
+    lstm, (series, _) = load_models(Pins({}), None).maneuvers.lstm, lstm_series(motion)
+    wanted = np.random.default_rng(seed).random(len(series)) < 0.005
+    probabilities = lstm.probabilities(series, wanted)
+    expected = viterbi(-np.log(probabilities + 1e-4), 3)
+    assert expected.any()
+    assert (probabilities[:, 0] == 1).any()
+    found = np.zeros(len(series), int)
+    for index, first, last, _ in lstm.segments(series, wanted):
+        found[first:last] = index
+    np.testing.assert_array_equal(found, expected)
 
 
 def test_the_parts_of_a_stretch_are_its_means():
