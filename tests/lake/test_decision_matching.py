@@ -61,3 +61,27 @@ def test_a_rejection_given_again_does_not_take_the_maneuver_that_was_inside():
         decide_labels(flight, [Label(100.3, 130, "other")], Signature("me", START))
     decide_maneuver(flight, figure, None, Signature("me", START, "from another tab"))
     assert [each["maneuver"] for each in flight.standing()] == ["steep_turn"]
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        lambda flight, first, whole, by: decide_labels(flight, [whole], by),
+        lambda flight, first, whole, by: decide_maneuver(flight, first, whole, by),
+        lambda flight, first, whole, by: decide_maneuver(flight, None, whole, by),
+    ],
+    ids=["labels file", "retime", "add"],
+)
+def test_a_maneuver_takes_the_place_of_the_parts_that_it_was_found_in(merge):
+    parts = [Label(start_s, start_s + 18, "steep_turn") for start_s in (100, 120, 140)]
+    beside = [Label(125, 133, "stall"), Label(155, 185, "steep_turn")]
+    flight, whole = in_memory(parts + beside), Label(100, 160, "steep_turn")
+    merge(flight, parts[0], whole, Signature("me", START))
+    assert list(map(maneuvers.label_of, flight.standing())) == [whole, *beside]
+
+
+def test_a_maneuver_added_inside_a_longer_one_of_its_name_leaves_that_standing():
+    long, part = Label(100, 160, "steep_turn"), Label(140, 160, "steep_turn")
+    flight = in_memory([long])
+    decide_maneuver(flight, None, part, Signature("me", START))
+    assert list(map(maneuvers.label_of, flight.standing())) == [long, part]

@@ -11,10 +11,10 @@ from flightlake.lake import rows
 from flightlake.lake.decisions import events, maneuvers
 from flightlake.lake.decisions.flight import DecidedFlight
 from flightlake.lake.decisions.maneuvers import (
-    alike,
     concerns,
     identical,
     label_of,
+    part_of,
     replaces,
     result_of,
     subject_of,
@@ -149,7 +149,7 @@ def _spared(decision: Row, flight: DecidedFlight, standing: Sequence[Row]) -> st
         default=None,
     )
     meant = None if decision["action"] == maneuvers.ADD else meant
-    spared = [e for e in map(label_of, near) if e != meant and not (result and alike(e, result))]
+    spared = [e for e in map(label_of, near) if e != meant and not (result and part_of(e, result))]
     relative = [(*each.shifted(-subject.start_s).span, each.label) for each in spared]
     return json.dumps(relative) if relative else None
 

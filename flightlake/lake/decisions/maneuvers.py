@@ -42,6 +42,12 @@ def alike(one: Label, other: Label) -> bool:
     return one.label == other.label and overlap(one.span, other.span) >= 0.5
 
 
+def part_of(part: Label, whole: Label) -> bool:
+    """Whether it has the other's name and lies mostly inside it, so that both would count twice."""
+    inside_s = shared_s(part.span, whole.span)
+    return part.label == whole.label and 2 * inside_s >= part.end_s - part.start_s
+
+
 def replaces(label: Label, found: Label) -> bool:
     """Whether the label rejects, renames or re-times this maneuver. A neighbour is left alone."""
     both_s, found_s = shared_s(label.span, found.span), found.end_s - found.start_s
