@@ -27,7 +27,7 @@ def rows(scratch, log):
     yield "Prefect's own start, with an empty flow", empty_s, ""
     one_s = min(wall_s(COMMAND, "process", log, "--lake", scratch / f"one{n}") for n in range(3))
     yield "`process` on one flight", one_s, ""
-    yield under("the difference", one_s - empty_s, 3.6)
+    yield under("the difference", one_s - empty_s, 0)
     no_kernels = {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
     first_s = wall_s(COMMAND, "process", log, "--lake", scratch / "first", **no_kernels)
     yield under("the first run after installing, over later ones", first_s - one_s, 8)
