@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from typing import Any
 
 from flightlake.errors import RunError
@@ -81,12 +81,13 @@ class BucketStorage:
 
     def _copy(self, move: tuple[str, str]) -> None:
         target, source = (self.root / name for name in move)
-        with (
-            suppress(FileNotFoundError),
-            s3.missing_if_unlisted(source),
-            requesting(target) as client,
-        ):
-            client.copy_object(**address(target), CopySource=address(source))
+        try:
+            with requesting(target) as client:
+                client.copy_object(**address(target), CopySource=address(source))
+        except OSError:
+            # Servers report a source that is gone as 400, 403 or 404, so the error cannot tell.
+            if s3.is_listed(source):
+                raise
 
     def delete(self, names: Collection[str]) -> None:
         keys = [{"Key": address(self.root / name)["Key"]} for name in names]

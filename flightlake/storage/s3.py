@@ -88,23 +88,22 @@ def _client(variables: frozenset[tuple[str, str]]) -> Any:
 
 def get(url: str, **options: str) -> tuple[bytes, dict[str, Any]]:
     """The object's bytes, and the rest of the server's answer."""
-    with missing_if_unlisted(url), requesting(url) as client:
-        answer = client.get_object(**address(url), **options)
-        return answer["Body"].read(), answer
-
-
-@contextmanager
-def missing_if_unlisted(url: str) -> Iterator[None]:
-    """To credentials that cannot list the whole bucket, S3 may call a missing object denied."""
     try:
-        yield
-    except PermissionError:
-        bucket, key = address(url).values()
         with requesting(url) as client:
-            page = client.list_objects_v2(Bucket=bucket, Prefix=key, MaxKeys=1)
-        if key in [each["Key"] for each in page.get("Contents", ())]:
+            answer = client.get_object(**address(url), **options)
+            return answer["Body"].read(), answer
+    except PermissionError:
+        # To credentials that cannot list the whole bucket, S3 may call a missing object denied.
+        if is_listed(url):
             raise
         raise FileNotFoundError(errno.ENOENT, "No such object", url) from None
+
+
+def is_listed(url: str) -> bool:
+    bucket, key = address(url).values()
+    with requesting(url) as client:
+        page = client.list_objects_v2(Bucket=bucket, Prefix=key, MaxKeys=1)
+    return key in [each["Key"] for each in page.get("Contents", ())]
 
 
 def look_at(url: str) -> tuple[int, datetime]:

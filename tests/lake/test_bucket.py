@@ -114,7 +114,16 @@ def test_writers_and_readers_share_it(logs, tmp_path):
     assert contents(lake) == contents(ingest(tmp_path, *logs[:3])) and left_over() == []
 
 
-def test_a_kill_at_any_request_leaves_all_of_a_commit_or_none(s3_server, lapsed):
+@pytest.mark.parametrize(
+    "missing", [(404, "NoSuchKey"), (403, "AccessDenied"), (400, "InvalidArgument")], ids=str
+)
+def test_a_kill_at_any_request_leaves_all_of_a_commit_or_none(s3_server, lapsed, missing):
+    def healthy(request, answer):
+        """Servers differ in how they refuse to copy an object that is gone."""
+        response = answer()
+        is_gone = response.status_code == 404 and "x-amz-copy-source" in request.headers
+        return refusal(*missing) if is_gone else response
+
     before = {"notes/a": b"1", "notes/b": b"1", "notes/c": b"1"}
     after = {"notes/a": b"2", "notes/b": b"2", "notes/d": b"2"}
     store, seen = Store(LAKE), []
@@ -128,13 +137,25 @@ def test_a_kill_at_any_request_leaves_all_of_a_commit_or_none(s3_server, lapsed)
         s3_server.intercept = dying
         with suppress(RunError, OSError):
             commit(Store(LAKE), after, ["notes/c"])
-        s3_server.intercept = lambda request, answer: answer()
+        s3_server.intercept = healthy
         seen.append([before, after].index(notes(store)))
         commit(store, before, ["notes/d"])
         assert left_over() == []
         if next(steps) <= failing:
             break
     assert seen == sorted(seen) and min(seen.count(0), seen.count(1)) > 5
+
+
+@pytest.mark.parametrize("status", [400, 403, 404])
+def test_a_copy_that_fails_keeps_its_source_for_the_next_run(s3_server, status):
+    def failing(request, answer):
+        return refusal(status, "Failed") if "x-amz-copy-source" in request.headers else answer()
+
+    s3_server.intercept = failing
+    with pytest.raises(RunError, match="Failed"):
+        commit(Store(LAKE), {"notes/a": b"1"})
+    s3_server.intercept = lambda request, answer: answer()
+    assert notes(Store(LAKE)) == {"notes/a": b"1"}
 
 
 def test_a_run_that_was_frozen_cannot_commit_what_it_worked_out_before(lapsed):
@@ -235,8 +256,6 @@ def test_a_server_that_calls_missing_objects_denied_can_hold_it(logs, s3_server)
 
     s3_server.intercept = hiding
     assert ingest(LAKE, logs[0]).tuples("select count(*) from signals") == [(600,)]
-    Store(LAKE).storage.move({"notes/a": "_staging/moved-already"})
-    assert notes(Store(LAKE)) == {}
 
 
 def test_a_prefix_that_holds_no_lake_is_named(s3_client, logs):
