@@ -14,7 +14,9 @@ $(INSTALLED): pyproject.toml infra/requirements.txt
 demo: install
 	$(BIN)/flightlake demo
 
+# Where Python writes no bytecode, each process that a test starts would compile the source again.
 test: install
+	$(BIN)/python -m compileall -q flightlake models tasks flows cli
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy knows no package-dir mapping, so it reads a tree of links shaped as installed.
